@@ -1,0 +1,1 @@
+"""A workbench for solvers and bots that work against a clock."""

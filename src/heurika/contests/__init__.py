@@ -1,0 +1,1 @@
+"""The contests that ship with heurika. Each is a plug-in, like one that a user would write."""
