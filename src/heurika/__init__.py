@@ -1,1 +1,31 @@
-"""A workbench for solvers and bots that work against a clock."""
+"""A workbench for solvers and bots that work against a clock.
+
+Names load on first use, so that a solver which imports one module does not pay for the rest.
+"""
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Channel": "problem",
+    "Contest": "problem",
+    "Param": "problem",
+    "Problem": "problem",
+    "Solver": "problem",
+    "HeurikaError": "errors",
+    "InputError": "errors",
+    "WrongAnswer": "errors",
+    "Result": "store.rows",
+    "StoredRun": "running.runs",
+    "run": "running.runs",
+    "compare": "analysis.comparison",
+    "run_against": "analysis.duel",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    if name not in _HOMES:
+        raise AttributeError(f"module 'heurika' has no attribute '{name}'")
+    return getattr(import_module(f"heurika.{_HOMES[name]}"), name)

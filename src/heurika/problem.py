@@ -48,8 +48,12 @@ class Problem(NamedTuple):
     time_limit: float | None = None  # wall seconds
     memory_limit: float | None = None  # MB
     output_limit: float = 64.0  # MB a stream
+    tool_time_limit: float = 60.0  # for a judge, or a tester while its solver is not at work
     zero_is_score: bool = False
+    failure_score: float | None = None  # another score that means a wrong answer
+    score_pattern: str | None = None  # in place of `Score = N`
     inputs: str | None = None
+    seeds: str | None = None  # to run when the call names no cases
     build: tuple[Command, ...] = ()  # of the tools
     files: tuple[str, ...] = ()  # that the tools need, beside those that their commands name
     generator: Command = ()

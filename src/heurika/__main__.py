@@ -1,0 +1,3 @@
+from heurika.cli import main
+
+main()

@@ -1,0 +1,86 @@
+"""What a score is worth under a problem's objective and scoring. A failed case is a score of None."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Self
+
+from heurika.problem import Problem, Score
+from heurika.store.database import Store
+
+
+class Scale:
+    def __init__(self, problem: Problem, best: dict[str, float] | None = None) -> None:
+        self.scoring = problem.scoring
+        self.sign = 1 if problem.objective == "max" else -1
+        self._best = best or {}
+        self._entries: defaultdict[str, list[Score | None]] = defaultdict(list)
+        self._low, self._high, self._least_positive = math.inf, -math.inf, math.inf
+
+    @classmethod
+    def of(cls, store: Store, contest: str, problem: Problem) -> Self:
+        """Relative scores are against the best in the store, and ranks are among its plain runs."""
+        scale = cls(problem, store.best_scores(contest, problem.objective))
+        for run in store.runs() if problem.scoring == "rank" else ():
+            for _, digest, score in store.scores(run) if run.contest == contest else ():
+                scale._entries[digest].append(score)
+        return scale
+
+    def cover(self, scores: Iterable[Score | None]) -> None:
+        """Takes in the scores being compared: a failure is placed well behind all of them."""
+        if real := [score for score in scores if score is not None]:
+            self._low, self._high = min(self._low, *real), max(self._high, *real)
+            self._least_positive = min([self._least_positive, *(score for score in real if score > 0)])
+
+    def enter(self, digest: str, score: Score | None) -> None:
+        """Takes in a result that is newer than this scale."""
+        self.cover([score])
+        if self.scoring == "rank":
+            self._entries[digest].append(score)
+        if score is not None and self.sign * score >= self.sign * self._best.get(digest, score):
+            self._best[digest] = score
+
+    def raw(self, score: Score | None) -> Score:
+        """A failure counts as 0 where that is the worst, as at AtCoder, and else as twice as bad as the worst."""
+        if score is not None:
+            return score
+        worst = self._low if self.sign > 0 else self._high
+        if self.sign * worst > 0:
+            return 0
+        return worst - self.sign * (max(abs(worst), self._high - self._low) or 1)
+
+    def relative(self, digest: str, score: Score | None) -> float:
+        """From 0 to 1. For positive scores this is AtCoder's mine / best, or best / mine when minimising."""
+        if score is None:
+            return 0.0
+        best = self._best.get(digest, score)
+        shortfall = self.sign * (best - float(score))
+        return 1.0 if shortfall <= 0 else max(0.0, 1 - shortfall / max(abs(best), abs(score)))
+
+    def points(self, digest: str, score: Score | None) -> Score:
+        """What the case adds to the standings. More is better, whatever the objective."""
+        match self.scoring:
+            case "relative":
+                return self.relative(digest, score)
+            case "rank":
+                return self._rank(digest, score)
+            case "log":
+                return self.sign * self._logarithm(score)
+        return self.sign * self.raw(score)
+
+    def gain(self, digest: str, old: Score | None, new: Score | None) -> float:
+        return float(self.points(digest, new) - self.points(digest, old))
+
+    def _rank(self, digest: str, score: Score | None) -> float:
+        if score is None:
+            return 0.0
+        entries = self._entries.get(digest) or [score]
+        better = sum(other is not None and self.sign * other > self.sign * score for other in entries)
+        return 1 - (better + max(0, entries.count(score) - 1) / 2) / len(entries)
+
+    def _logarithm(self, score: Score | None) -> float:
+        """Zero has no logarithm, so it stands at half of the least score, and a failure at half of that."""
+        floor = min(self._least_positive, 2.0**1000) / 2
+        if score is None:
+            return math.log(floor / 2 if self.sign > 0 else 2 * max(self._high, floor))
+        return math.log(score if score > 0 else floor)

@@ -1,0 +1,82 @@
+"""The command line: a module per command, loaded only when it is called."""
+
+import os
+import signal
+import sys
+
+from heurika import __version__, progress
+from heurika.errors import HeurikaError, suggestion
+
+COMMANDS = {
+    "init": "Write a heurika.toml for the solver and tools in this folder.",
+    "run": "Run a solver on many cases.",
+    "show": "List the runs, or show one run or one case.",
+    "compare": "Say whether run B is better than run A.",
+    "report": "Write the runs as one offline web page, or as CSV.",
+    "tune": "Search for the best parameters.",
+    "cluster": "Start a scheduler, or join this machine to one.",
+    "prune": "Free disk space: drop old outputs, or whole runs.",
+    "gen": "Write a contest's inputs.",
+    "judge": "Score an answer to a contest's input.",
+    "solve": "Be a contest program: standard input to standard output.",
+}
+
+
+def main() -> None:
+    progress.enabled = True
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    except HeurikaError as error:
+        status = _complain(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        status = _complain(
+            f"{place}{error.strerror or error}. Check the path, its permissions and the free space."
+        )
+    except KeyboardInterrupt:
+        status = 130
+    sys.exit(status)
+
+
+def _dispatch(words: list[str]) -> int:
+    from cyclopts import App, CycloptsError, Parameter
+
+    app = App(
+        name="heurika",
+        help="A workbench for solvers that work against a clock.",
+        help_format="plaintext",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"heurika.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+    if words and words[0] not in COMMANDS and not words[0].startswith("-"):
+        from heurika.config import contest_references, load_contest
+
+        if words[0] not in (contests := contest_references()):
+            raise HeurikaError(
+                f"There is no command '{words[0]}'. {suggestion(words[0], [*COMMANDS, *contests])}"
+            )
+        contest = load_contest(words[0])
+        own = App(name=contest.name, help=contest.summary)
+        app.command(own)
+        for name, reference in contest.commands.items():
+            own.command(reference, name=name)
+    try:
+        return app(words, exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        command = f"{words[0]} " if words[0] in COMMANDS else ""
+        raise HeurikaError(
+            f"{str(error).rstrip('.')}. See `heurika {command}--help`.".replace("?.", "?")
+        ) from None
+
+
+def _complain(message: str) -> int:
+    print(f"heurika: {message}", file=sys.stderr)
+    return 2

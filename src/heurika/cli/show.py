@@ -1,0 +1,130 @@
+import sys
+from datetime import datetime
+from pathlib import Path
+
+from heurika.analysis.summary import scale_of, summarise_all
+from heurika.cli.options import Flag, Json
+from heurika.cli.printing import Cell, figure, percent, plural, print_json, print_line, print_table
+from heurika.cli.run_view import print_run, result_json, standing, summary_json
+from heurika.config import STATE_FOLDER, find_root
+from heurika.running.history import restore_source, view_case, write_case
+from heurika.store.database import Store
+from heurika.store.rows import Run
+
+_MOST_ROWS = 100
+_EXCERPT_LINES = 12
+_EXCERPT_WIDTH = 160
+
+
+def show(
+    run: str | None = None,
+    case: str | None = None,
+    /,
+    *,
+    source: Path | None = None,
+    all: Flag = False,
+    json: Json = False,
+) -> None:
+    """
+    Parameters
+    ----------
+    run
+        A run's name, or "last".
+    case
+        One of its cases: its input, output, standard error and picture.
+    source
+        Write the files that the run kept into this new folder.
+    all
+        Show every case of a long run, or every line of a case.
+    """
+    if run is None and source is None:
+        _list_runs(json)
+        return
+    with Store.open() as store:
+        found = store.run(run or "last")
+        if source is not None:
+            files = restore_source(store, found, source)
+            if json:
+                print_json({"folder": str(source), "files": files})
+            else:
+                print_line(f"Wrote {plural(len(files), 'file')} of {found.name} to {source}")
+        elif case is not None:
+            _show_case(store, found, case, json=json, whole=all)
+        else:
+            print_run(store, found, json=json, most_rows=sys.maxsize if all else _MOST_ROWS)
+
+
+def _list_runs(json: bool) -> None:
+    rows: list[list[Cell]] = []
+    summaries = []
+    if (find_root() / STATE_FOLDER).is_dir():
+        with Store.open() as store:
+            summaries = summarise_all(store)
+    if json:
+        print_json({"runs": [summary_json(summary) for summary, _ in summaries]})
+        return
+    if not summaries:
+        print_line("There are no runs yet. Make one with `heurika run`.")
+        return
+    for summary, scale in summaries:
+        run = summary.run
+        rows.append(
+            [
+                run.name,
+                f"{datetime.fromtimestamp(run.created):%m-%d %H:%M}",
+                figure(summary.done) + (f"/{summary.planned:,}" if summary.planned > summary.done else ""),
+                (figure(summary.failed), "red") if summary.failed else "",
+                figure(summary.mean_score),
+                percent(summary.relative),
+                standing(summary, scale),
+                f"{summary.slowest_s:.3f} s",
+                run.note,
+            ]
+        )
+    scoring = summaries[-1][1].scoring
+    print_table(
+        ["run", "when", "cases", "failed", "mean score", "relative", scoring, "slowest", "note"],
+        rows,
+        left=["note"],
+    )
+
+
+def _show_case(store: Store, run: Run, case: str, *, json: bool, whole: bool) -> None:
+    view = view_case(store, run, case)
+    result, paths = view.result, write_case(store, view)
+    streams = {
+        "input": view.input,
+        "output": view.streams and view.streams.output,
+        "stderr": view.streams and view.streams.stderr,
+    }
+    texts = {
+        name: None if stream is None else stream.decode(errors="replace") for name, stream in streams.items()
+    }
+    if json:
+        picture = str(paths["picture"]) if "picture" in paths else None
+        extra = {"run": run.name, "features": view.features, **texts, "picture": picture}
+        print_json(result_json(result, scale_of(store, run)) | extra)
+        return
+    verdict = (
+        (f"Score = {result.score}", "bold")
+        if result.status == "ok"
+        else (f"{result.status}: {result.message}", "red")
+    )
+    print_line(f"{run.name}, case {result.case}: ", verdict)
+    print_line(
+        f"{result.wall_s:.3f} s wall, {result.cpu_s:.3f} s CPU, {result.memory_mb:.0f} MB on {result.machine}"
+    )
+    if values := {**view.features, **result.columns}:
+        print_line("  ".join(f"{name} = {value}" for name, value in values.items()))
+    for name, text in texts.items():
+        print_line("\n", (name, "bold"), "  ", ("pruned" if text is None else str(paths[name]), "dim"))
+        if text:
+            print_line("\n".join(text.splitlines() if whole else _excerpt(text.splitlines())))
+    print_line("\n", ("picture", "bold"), "  ", str(paths.get("picture", f"none: {view.picture.excuse}")))
+
+
+def _excerpt(lines: list[str]) -> list[str]:
+    half = _EXCERPT_LINES // 2
+    if len(lines) > _EXCERPT_LINES + 1:
+        lines = [*lines[:half], f"... {len(lines) - 2 * half:,} more lines ...", *lines[-half:]]
+    return [line if len(line) <= _EXCERPT_WIDTH else line[:_EXCERPT_WIDTH] + " ..." for line in lines]

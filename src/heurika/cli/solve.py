@@ -1,0 +1,26 @@
+from heurika.cli.options import read_params
+from heurika.config import load_contest
+from heurika.running.solving import become_solver
+
+
+def solve(
+    contest: str,
+    /,
+    *,
+    solver: str | None = None,
+    param: list[str] | None = None,
+    time_limit: float | None = None,
+) -> None:
+    """
+    Parameters
+    ----------
+    contest
+        A contest's name, or MODULE:NAME.
+    solver
+        One of its solvers. By default the strongest.
+    param
+        KEY=VALUE, for each parameter to set.
+    time_limit
+        Wall seconds for the whole process. By default the contest's.
+    """
+    become_solver(load_contest(contest), solver, read_params(param), time_limit)

@@ -1,0 +1,1 @@
+"""Processes and their limits, judges, the scheduler and its workers."""

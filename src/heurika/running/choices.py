@@ -1,0 +1,54 @@
+"""Which solver a request means, and with which parameters."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from heurika import commands
+from heurika.config import MAIN_SOLVER, Project
+from heurika.errors import HeurikaError, suggestion
+from heurika.problem import Param, Solver, Value
+from heurika.running.request import Request
+from heurika.running.scores import read_value
+
+AD_HOC_SOLVER = "command"
+
+
+def chosen_solver(request: Request, project: Project) -> tuple[str, Solver, Path]:
+    if request.command is None:
+        return *project.solver(request.solver), project.root
+    if request.solver is not None:
+        raise HeurikaError("--solver and --command both say what to run. Give one of them.")
+    own = project.solvers[MAIN_SOLVER].params if MAIN_SOLVER in project.solvers else project.params
+    params = {name: Param(read_value(str(value).encode())) for name, value in request.params.items()} | dict(
+        own
+    )
+    try:
+        command = commands.split(request.command, "command", params)
+    except HeurikaError as error:
+        raise HeurikaError(f"--command: {error}") from None
+    return AD_HOC_SOLVER, Solver(command, params=params), Path(request.folder).resolve()
+
+
+def chosen_params(solver: Solver, given: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: param.default for name, param in solver.params.items()} | given_params(solver, given)
+
+
+def given_params(solver: Solver, given: Mapping[str, Value]) -> dict[str, Value]:
+    """A solver that declares no parameters takes any; one that does is spared a mistyped name."""
+    for name in given:
+        if not name.isidentifier() or (solver.params and name not in solver.params):
+            raise HeurikaError(
+                f"The solver has no parameter '{name}'. {suggestion(name, solver.params)} "
+                "A new one goes under [params]."
+            )
+    return {
+        name: solver.params[name].read(name, value) if solver.params else read_value(str(value).encode())
+        for name, value in given.items()
+    }
+
+
+def checked_time_limit(seconds: float) -> float:
+    if not 0 < seconds < math.inf:
+        raise HeurikaError(f"--time-limit {seconds} will not do. Give seconds above zero.")
+    return seconds

@@ -1,0 +1,54 @@
+"""A case's features: the first numbers of its input, and what the problem's `measure` function says."""
+
+from collections.abc import Sequence
+
+from heurika.problem import Problem, Value
+from heurika.running.bench import Bench
+from heurika.running.job import Bundle
+from heurika.running.pool import chores
+from heurika.running.scores import read_number
+from heurika.store.database import Store
+from heurika.store.rows import Case
+
+Features = dict[str, Value]
+
+_HEAD_BYTES = 4096
+_CASES_AT_ONCE = 100
+_SKIPPED = "_"
+
+
+def features_of(problem: Problem, tools: Bundle, store: Store, cases: Sequence[Case]) -> list[Features]:
+    """They are read when asked for, so features named today apply to old runs too."""
+    features = [_first_numbers(problem.features, store, case) for case in cases]
+    if problem.measure:
+        measurer = repr((problem.measure, [file.digest for file in tools.files]))
+        measured = store.measures(measurer)
+        missing = [case for case in cases if case.digest not in measured]
+        batches = [
+            missing[start : start + _CASES_AT_ONCE] for start in range(0, len(missing), _CASES_AT_ONCE)
+        ]
+        for values in chores(
+            store.blobs, "Measuring", _measure, [(problem, tools, batch) for batch in batches]
+        ):
+            store.put_measures(measurer, values)
+            measured |= values
+        for own, case in zip(features, cases, strict=True):
+            own |= measured[case.digest]
+    return features
+
+
+def _first_numbers(names: tuple[str, ...], store: Store, case: Case) -> Features:
+    if not (names and case.has_input):
+        return {}
+    with open(store.blobs.path(case.digest), "rb", buffering=0) as file:
+        words = file.read(_HEAD_BYTES).split(None, 4 * len(names) + 16)
+    numbers = (number for number in map(read_number, words) if number is not None)
+    return {name: number for name, number in zip(names, numbers, strict=False) if name != _SKIPPED}
+
+
+def _measure(bench: Bench, problem: Problem, tools: Bundle, cases: list[Case]) -> dict[str, Features]:
+    folder, seconds = bench.stage("tools", tools), problem.tool_time_limit
+    return {
+        c.digest: bench.call_tool(problem.measure, folder, seconds, bench.input_text(c), c.seed)
+        for c in cases
+    }

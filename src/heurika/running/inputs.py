@@ -1,0 +1,106 @@
+"""Turns seeds or a folder into cases, whose inputs are kept by content."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from sys import intern
+
+from heurika.commands import named
+from heurika.errors import HeurikaError
+from heurika.problem import Problem
+from heurika.running.generating import generate
+from heurika.running.job import Bundle
+from heurika.running.seeds import MOST_CASES, case_name, read_seeds, seed_of
+from heurika.store.blobs import digest_of
+from heurika.store.database import Store
+from heurika.store.rows import Case
+
+MOST_INPUT_MB = 1024
+DEFAULT_SEEDS = "0-99"
+
+
+def gather_cases(
+    problem: Problem,
+    tools: Bundle,
+    store: Store,
+    seeds: str | Iterable[int] | None,
+    inputs: str | Path | None,
+) -> list[Case]:
+    folder = _inputs_folder(problem, tools, store, inputs)
+    if seeds is None and inputs is None:
+        seeds = problem.seeds
+        has_files = problem.inputs and folder and _files_in(folder)
+        if seeds is None and not has_files and (problem.generator or "seed" in named(problem.tester)):
+            seeds = DEFAULT_SEEDS
+    if folder is None:
+        if seeds is None:
+            raise HeurikaError("There are no cases. Pass --seeds or --inputs, or set inputs under [problem].")
+        return [Case(case_name(seed), f"seed:{seed}", seed) for seed in read_seeds(seeds)]
+    if seeds is None:
+        return _all_in(folder, store)
+
+    chosen = read_seeds(seeds)
+    files = {seed_of(name): file for name, file in _files_in(folder).items()}
+    if missing := [seed for seed in chosen if seed not in files]:
+        if not problem.generator:
+            raise HeurikaError(
+                f"{folder} has no input for seed {missing[0]} ({len(missing)} missing). "
+                "Add the files, or set a generator under [problem]."
+            )
+        generate(problem, tools, store.blobs, missing, folder)
+    names = ((case_name(seed), files.get(seed) or f"{case_name(seed)}.txt") for seed in chosen)
+    return [_keep_input(name, f"{folder}/{file}", store) for name, file in names]
+
+
+def read_input(path: str | Path) -> bytes:
+    """Text loses its byte-order mark and carriage returns, so that it is the same case however it was saved."""
+    with open(path, "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size > MOST_INPUT_MB * 2**20:
+            raise HeurikaError(f"{path} is over the limit of {MOST_INPUT_MB} MB. Move it out of the inputs.")
+        content = file.read()
+    if content.isascii() and b"\r" not in content:
+        return content
+    try:
+        return content if b"\0" in content else content.decode("utf-8-sig").replace("\r\n", "\n").encode()
+    except UnicodeDecodeError:
+        return content
+
+
+def _inputs_folder(problem: Problem, tools: Bundle, store: Store, inputs: str | Path | None) -> Path | None:
+    if inputs is not None:
+        return Path(inputs).resolve()
+    if problem.inputs is not None:
+        return Path(os.path.normpath(Path(tools.home, problem.inputs)))
+    if problem.generator:
+        # Named by the generator, so that a changed one is never served its old inputs.
+        identity = repr((problem.generator, [file.digest for file in tools.files]))
+        return store.folder / "inputs" / digest_of(identity.encode())[:12]
+    return None
+
+
+def _all_in(folder: Path, store: Store) -> list[Case]:
+    files = _files_in(folder)
+    if not files:
+        raise HeurikaError(f"There are no input files in {folder}. Put some there, or name another folder.")
+    names = sorted(sorted(files), key=len)
+    return [_keep_input(name, f"{folder}/{files[name]}", store) for name in names]
+
+
+def _files_in(folder: Path) -> dict[str, str]:
+    """File names by case name."""
+    files: dict[str, str] = {}
+    for entry in os.scandir(folder) if folder.is_dir() else ():
+        if entry.name.startswith(".") or not entry.is_file():
+            continue
+        name = os.path.splitext(entry.name)[0].encode(errors="backslashreplace").decode()
+        if files.setdefault(name, entry.name) != entry.name:
+            raise HeurikaError(
+                f"{files[name]} and {entry.name} in {folder} are both case '{name}'. Move one out."
+            )
+        if len(files) > MOST_CASES:
+            raise HeurikaError(f"{folder} has over {MOST_CASES:,} files, the most for a run. Split it.")
+    return files
+
+
+def _keep_input(name: str, path: str, store: Store) -> Case:
+    return Case(name, store.blobs.put(read_input(path)), seed_of(name), intern(os.path.splitext(path)[1]))

@@ -1,0 +1,59 @@
+"""Has the problem's own visualiser draw stored answers."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from heurika.errors import HeurikaError
+from heurika.problem import Command, Problem, is_function
+from heurika.running.bench import Bench
+from heurika.running.job import Setup
+from heurika.running.pool import chores
+from heurika.running.scores import last_words
+from heurika.running.stage import PICTURE_SUFFIXES, own_files
+from heurika.running.verdicts import tool_limits, with_cause
+from heurika.store.database import Store
+from heurika.store.rows import Case, Streams
+
+
+class Picture(NamedTuple):
+    """Either a file's suffix and content, or the reason why there is none."""
+
+    suffix: str = ""
+    content: bytes = b""
+    excuse: str = ""
+
+
+def picture_command(problem: Problem) -> Command:
+    """The official judges draw as they judge."""
+    return problem.picture or (() if is_function(problem.judge) else problem.judge)
+
+
+def draw(setup: Setup, store: Store, answers: Sequence[tuple[Case, Streams]]) -> list[Picture]:
+    if not picture_command(setup.problem):
+        return [Picture(excuse="the problem has no picture command")] * len(answers)
+    return chores(store.blobs, "Drawing", _draw, [(setup, *answer) for answer in answers])
+
+
+def _draw(bench: Bench, setup: Setup, case: Case, streams: Streams) -> Picture:
+    problem, command = setup.problem, picture_command(setup.problem)
+    try:
+        if is_function(command):
+            texts = bench.input_text(case), streams.output.decode(errors="replace")
+            folder = bench.stage("tools", setup.tools)
+            return _document(bench.call_tool(command, folder, problem.tool_time_limit, *texts).encode())
+        folder = bench.fresh_stage(setup.tools)
+        before, answer = own_files(folder), bench.write("output.txt", streams.output)
+        tool = bench.run_tool(bench.words(command, case, output=answer), folder, tool_limits(problem), answer)
+    except HeurikaError as error:
+        return Picture(excuse=str(error))
+    if drawn := sorted(path for path in own_files(folder) - before if path.endswith(PICTURE_SUFFIXES)):
+        return Picture(os.path.splitext(drawn[0])[1], Path(drawn[0]).read_bytes())
+    if tool.output.lstrip().startswith(b"<"):
+        return _document(bytes(tool.output))
+    return Picture(excuse=with_cause("the visualiser drew nothing", last_words(tool.stderr, tool.output)))
+
+
+def _document(content: bytes) -> Picture:
+    return Picture(".svg" if content.lstrip().startswith((b"<svg", b"<?xml")) else ".html", content)

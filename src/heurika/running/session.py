@@ -1,0 +1,191 @@
+"""From a request to a stored run with its frozen setup and its cases, and the workers to carry it out."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from heurika import progress
+from heurika.config import MAIN_SOLVER, STATE_FOLDER, Project, load_project
+from heurika.errors import HeurikaError
+from heurika.problem import is_function
+from heurika.running.building import freeze_solver, freeze_tools, is_as_installed
+from heurika.running.choices import (
+    AD_HOC_SOLVER,
+    checked_time_limit,
+    chosen_params,
+    chosen_solver,
+    given_params,
+)
+from heurika.running.features import features_of
+from heurika.running.inputs import gather_cases
+from heurika.running.job import Setup
+from heurika.running.pool import LocalWorkers
+from heurika.running.request import Request
+from heurika.running.scheduler import Workers
+from heurika.store.database import Store
+from heurika.store.rows import PLAIN, Case, Run
+
+
+class Session(NamedTuple):
+    request: Request
+    store: Store
+    run: Run
+    setup: Setup
+    cases: list[Case]
+
+    @contextmanager
+    def workers(self) -> Iterator[Workers]:
+        if self.request.cluster is None:
+            with LocalWorkers(self.store.blobs, self.request.jobs) as local:
+                yield local
+        else:
+            from heurika.running.cluster.workers import ClusterWorkers
+
+            with ClusterWorkers(self.request.cluster, self.store.blobs, self.request.jobs) as remote:
+                yield remote
+
+
+@contextmanager
+def open_session(
+    request: Request,
+    kind: str = PLAIN,
+    *,
+    default_cases: list[Case] | None = None,
+    check: Callable[[Setup, list[Case]], None] = lambda *_: None,
+) -> Iterator[Session]:
+    """Makes the run, or finds the one to resume. `check` may refuse a new one before it is stored."""
+    project = None if request.resume else load_project(request.folder, request.contest)
+    with Store(project.root / STATE_FOLDER) if project else Store.open(request.folder) as store:
+        session = (
+            _begin(request, store, project, kind, default_cases, check)
+            if project
+            else _resume(request, store, kind)
+        )
+        try:
+            yield session
+        except KeyboardInterrupt:
+            progress.say(f"Interrupted. To go on: heurika {kind} --resume {shlex.quote(session.run.name)}")
+            raise
+        except HeurikaError:
+            # A run that could not even start, for want of a program, say, should not use up its name.
+            if project and not any(
+                next(store.scores(run), None) for run in (session.run, *store.children(session.run))
+            ):
+                store.drop_runs([session.run])
+            raise
+
+
+def stored_setup(store: Store, run: Run) -> Setup:
+    """A stored run's setup, checked to be still what will run."""
+    setup = Setup.of(run, str(store.folder.parent))
+    if not is_as_installed(setup.solver, setup.program):
+        raise HeurikaError(
+            f"The contest's solver has changed since run '{run.name}' was made. Start a new run."
+        )
+    return setup
+
+
+def _begin(
+    request: Request,
+    store: Store,
+    project: Project,
+    kind: str,
+    default_cases: list[Case] | None,
+    check: Callable[[Setup, list[Case]], None],
+) -> Session:
+    store.check_unused(request.name)
+    LocalWorkers(store.blobs, request.jobs)  # refuses a bad --jobs before the build
+    problem = project.problem
+    if request.time_limit is not None:
+        problem = problem._replace(time_limit=checked_time_limit(request.time_limit))
+    solver_name, solver, home = chosen_solver(request, project)
+    if problem.tester and is_function(solver.command):
+        raise HeurikaError("A tester needs a program to talk to, not a function. Give the solver a command.")
+    params = chosen_params(solver, request.params)
+    with store.lock("build"):  # builds write into the project, where two at once would mix their programs
+        problem, tools = freeze_tools(problem, project.root, store.blobs)
+        solver, program = freeze_solver(solver, params, home, store.blobs)
+    setup = Setup(problem, tools, solver_name, solver, program)
+    cases = _chosen_cases(request, store, setup, default_cases)
+    check(setup, cases)
+    commit = _git_commit(project.root)
+    with store.transaction():
+        run = store.add_run(
+            request.name,
+            setup=setup.to_json(),
+            params=params,
+            contest=project.contest,
+            stem=kind if kind != PLAIN or solver_name in (MAIN_SOLVER, AD_HOC_SOLVER) else solver_name,
+            kind=kind,
+            note=request.note,
+            commit=commit,
+        )
+        store.add_cases(run, cases)
+    return Session(request, store, run, setup, cases)
+
+
+def _resume(request: Request, store: Store, kind: str) -> Session:
+    run = store.run(request.resume or "")
+    if run.kind != kind:
+        raise HeurikaError(
+            f"'{run.name}' is a {run.kind}, not a {kind}. Resume it with the command that made it."
+        )
+    setup = stored_setup(store, run)
+    _refuse_changes(request, run, setup)
+    if request.names_cases:
+        known = {case.name: case.digest for case in store.cases(run)}
+        more = _chosen_cases(request, store, setup, None)
+        if changed := next((case for case in more if known.get(case.name, case.digest) != case.digest), None):
+            raise HeurikaError(
+                f"Input {changed.name} is no longer the one that run '{run.name}' was given. "
+                "Start a new run, or resume without naming that case."
+            )
+        store.add_cases(run, more)
+    return Session(request, store, run, setup, store.cases(run))
+
+
+def _refuse_changes(request: Request, run: Run, setup: Setup) -> None:
+    """The first call may be repeated with --resume added, but it cannot change what the run is."""
+    kept = {
+        "name": (request.name, run.name),
+        "contest": (
+            request.contest and (run.contest if ":" in request.contest else request.contest),
+            run.contest,
+        ),
+        "solver": (request.solver, setup.solver_name),
+        "command": (request.command and AD_HOC_SOLVER, setup.solver_name),
+        "time-limit": (request.time_limit, setup.problem.time_limit),
+        "param": ({**run.params, **given_params(setup.solver, request.params)}, run.params),
+    }
+    for option, (asked, stored) in kept.items():
+        if asked is not None and asked != stored:
+            raise HeurikaError(
+                f"Run '{run.name}' goes on as it began. Leave out --{option}, or start a new run."
+            )
+
+
+def _chosen_cases(request: Request, store: Store, setup: Setup, default: list[Case] | None) -> list[Case]:
+    cases = default if request.seeds is None and request.inputs is None else None
+    cases = cases or gather_cases(setup.problem, setup.tools, store, request.seeds, request.inputs)
+    if request.where is None:
+        return cases
+    from heurika.running.where import matches
+
+    features = features_of(setup.problem, setup.tools, store, cases)
+    picked = matches(request.where, [{"seed": c.seed, **own} for c, own in zip(cases, features, strict=True)])
+    return [case for case, wanted in zip(cases, picked, strict=True) if wanted]
+
+
+def _git_commit(root: Path) -> str:
+    """The hash, with `-dirty` if tracked files were edited; empty outside a repository."""
+    if not any(os.path.exists(folder / ".git") for folder in (root, *root.parents)):
+        return ""
+    words = ["git", "--no-optional-locks", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    try:
+        return subprocess.run(words, cwd=root, capture_output=True, text=True).stdout.strip()
+    except FileNotFoundError:
+        return ""

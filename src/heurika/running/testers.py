@@ -1,0 +1,212 @@
+"""Interactive cases: a solver under a tester that is a program, or a Python function."""
+
+import math
+import os
+import select
+import shlex
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+
+from heurika.running import system
+from heurika.running.bench import Bench
+from heurika.running.channel import PipeChannel, Silence
+from heurika.running.job import Job, Outcome
+from heurika.running.process import INSPECTION_SECONDS, Child, Limits
+from heurika.running.verdicts import failure_of, function_verdict, tool_limits, tool_verdict, with_cause
+
+Launch = Callable[[int, int | None, list[str]], Child]
+"""Starts the solver, given its standard input, its standard output if not collected, and more arguments."""
+
+_PARTING_SECONDS = 0.5  # for a solver to say its last words once its tester has gone
+
+
+def under_function(bench: Bench, job: Job, launch: Launch) -> tuple[Outcome, Child]:
+    problem, supervisor = job.setup.problem, bench.supervisor
+    channel = PipeChannel(supervisor, lambda stdin: launch(stdin, None, []))
+    awaited = None
+
+    def play() -> object:
+        nonlocal awaited
+        folder = bench.stage("tools", job.setup.tools)
+        seconds = problem.tool_time_limit + (problem.time_limit or math.inf)
+        try:
+            return bench.call_tool(problem.tester, folder, seconds, bench.input_text(job.case), channel)
+        except Silence as silence:
+            awaited = silence.what
+            raise
+
+    outcome = function_verdict(play)
+    solver = channel.child
+    if outcome.status != "ok":
+        supervisor.kill(solver)
+    channel.close()
+    if outcome.status != "ok" and not awaited:
+        supervisor.wait(solver)
+        return outcome, solver
+    stayed = _let_finish(bench, solver, math.inf if problem.time_limit else _PARTING_SECONDS)
+    failure = None if stayed else failure_of(solver)
+    if failure and awaited:
+        remedy = ". Flush the output after each answer" if failure.status == "timeout" else ""
+        return failure._replace(message=f"at {awaited}, {failure.message}{remedy}"), solver
+    return failure or outcome, solver
+
+
+def under_program(bench: Bench, job: Job, launch: Launch) -> tuple[Outcome, Child]:
+    problem, supervisor = job.setup.problem, bench.supervisor
+    words = bench.words(problem.tester, job.case, solver=_relay_script(bench))
+    folder = bench.stage("tools", job.setup.tools)
+    with _Interaction(bench, launch) as interaction, open(bench.input_path(job.case), "rb") as stdin:
+        tester = supervisor.start(
+            words, folder, bench.environment, tool_limits(problem), stdin=stdin.fileno()
+        )
+        interaction.follow(tester)
+        outcome = tool_verdict(problem, tester, seed_only=not job.case.has_input)
+        solver = interaction.conclude(accepted=outcome.status == "ok")
+    if solver is None:
+        cause = outcome.message or "check how the tester takes {solver}"
+        return Outcome(
+            "judge-error", message=with_cause("the tester never started the solver", cause)
+        ), Child(Limits())
+    solver.output = tester.output
+    failure = failure_of(solver)
+    # A solver that dies because its tester has walked away is not to blame for dying.
+    explained = outcome.status == "wrong" or solver.code in (-signal.SIGKILL, -signal.SIGPIPE)
+    if failure and failure.status == "crash" and interaction.abandoned and explained:
+        return outcome, solver
+    return failure or outcome, solver
+
+
+def _let_finish(bench: Bench, solver: Child, seconds: float) -> bool:
+    """Waits up to `seconds` for the solver to end. True if it then had to be stopped."""
+    patience = monotonic() + seconds
+    while solver.code is None and monotonic() < patience:
+        bench.supervisor.step()
+    stayed = solver.code is None
+    bench.supervisor.kill(solver)
+    bench.supervisor.wait(solver)
+    return stayed
+
+
+def _relay_script(bench: Bench) -> str:
+    """One word with no quotes in it, because some testers split their solver's command at every space."""
+    path = f"{bench.scratch}/solver"
+    if not os.path.exists(path):
+        relay = os.path.join(os.path.dirname(__file__), "relay.py")
+        words = shlex.join([sys.executable, "-I", "-S", relay, f"{bench.scratch}/relay"])
+        os.chmod(bench.write("solver", f'#!/bin/sh\nexec {words} "$@"\n'.encode()), 0o755)
+    return path
+
+
+class _Interaction:
+    """Runs the solver each time that a tester starts the relay. Several starts share one time limit."""
+
+    def __init__(self, bench: Bench, launch: Launch) -> None:
+        self._bench, self._supervisor, self._launch = bench, bench.supervisor, launch
+        self._address = f"{bench.scratch}/relay"
+        self._listener = socket.socket(socket.AF_UNIX)
+        self._solver: Child | None = None
+        self._relay: socket.socket | None = None
+        self._pipes: list[int] = []
+        self._paused_since: float | None = None
+        self._excused = 0.0
+        self._kill_due = math.inf
+        self.abandoned = False
+
+    def __enter__(self) -> "_Interaction":
+        self._listener.bind(self._address)
+        self._listener.listen()
+        self._supervisor.watch(self._listener.fileno(), self._accept)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._hang_up()
+        self._supervisor.unwatch(self._listener.fileno())
+        self._listener.close()
+        os.unlink(self._address)
+
+    def follow(self, tester: Child) -> None:
+        """Until the tester ends. Its own clock stands still while the solver runs."""
+        inspection_due = 0.0
+        while tester.code is None:
+            self._supervisor.step()
+            solver, now = self._solver, monotonic()
+            if solver is None or not self._pipes:
+                continue
+            tester.deadline = now + tester.limits.seconds
+            if solver.code is not None:
+                self._hang_up()
+                if solver.broken_limit:
+                    self._supervisor.kill(tester)
+            elif now >= self._kill_due:
+                self._supervisor.kill(solver)
+            elif now >= inspection_due:
+                inspection_due = now + INSPECTION_SECONDS
+                self._inspect(solver, tester, now)
+
+    def conclude(self, *, accepted: bool) -> Child | None:
+        if self._solver and self._solver.code is None:
+            self.abandoned = True
+            left = self._solver.deadline - monotonic() - 2 * INSPECTION_SECONDS
+            _let_finish(self._bench, self._solver, min(_PARTING_SECONDS, left) if accepted else 0)
+        return self._solver
+
+    def _accept(self) -> None:
+        relay, _ = self._listener.accept()
+        message, pipes, _, _ = socket.recv_fds(relay, 1 << 16, 2)
+        for fd in pipes:
+            os.set_inheritable(fd, False)
+        earlier = self._solver
+        if len(pipes) < 2 or (earlier and (earlier.code != 0 or earlier.broken_limit)):
+            relay.close()
+            for fd in pipes:
+                os.close(fd)
+            return
+        self._hang_up()
+        self._relay, self._pipes, self.abandoned = relay, pipes, False
+        solver = self._solver = self._launch(
+            pipes[0], pipes[1], [*map(os.fsdecode, message.split(b"\0")[1:])]
+        )
+        self._supervisor.watch(relay.fileno(), self._relay_killed)
+        if earlier:
+            solver.excuse(-earlier.wall_s)
+            solver.cpu_s, solver.memory_mb = earlier.cpu_s, earlier.memory_mb
+            solver.stderr += earlier.stderr
+
+    def _relay_killed(self) -> None:
+        """The tester meant to kill the solver, or has exited and had its relay swept away."""
+        assert self._relay and self._solver
+        self._supervisor.unwatch(self._relay.fileno())
+        if self._solver.code is None:
+            self.abandoned = True
+            self._kill_due = monotonic() + _PARTING_SECONDS / 5
+
+    def _hang_up(self) -> None:
+        """Until now the slot held the pipes open, so the tester cannot yet have reacted to the solver's end."""
+        if self._relay is None:
+            return
+        closed_by_tester = select.poll()
+        for fd in self._pipes:
+            closed_by_tester.register(fd, 0)
+        self.abandoned |= bool(closed_by_tester.poll(0))
+        while self._pipes:
+            os.close(self._pipes.pop())
+        code = 1 if self._solver is None or self._solver.code is None else self._solver.code
+        with suppress(OSError):
+            self._relay.send(bytes([code if code >= 0 else 128 - code]))
+        self._supervisor.unwatch(self._relay.fileno())
+        self._relay.close()
+        self._relay = None
+
+    def _inspect(self, solver: Child, tester: Child, now: float) -> None:
+        family = self._supervisor.family(solver)
+        if sum(map(system.bytes_written, family)) - len(solver.stderr) > solver.limits.output_mb * 2**20:
+            self._supervisor.kill(solver, "output-limit")
+        paused = system.waits_for_input(family) and system.is_at_work(self._supervisor.family(tester))
+        if paused and self._paused_since and self._excused < tester.limits.seconds:
+            solver.excuse(now - self._paused_since)
+            self._excused += now - self._paused_since
+        self._paused_since = now if paused else None

@@ -1,0 +1,106 @@
+"""From how a solver ended and what its judge said, to a status and its cause."""
+
+import math
+from collections.abc import Callable
+from numbers import Integral, Real
+
+from heurika.errors import HeurikaError, WrongAnswer
+from heurika.problem import Problem, Score
+from heurika.running.job import Outcome
+from heurika.running.process import CannotStart, Child, Limits
+from heurika.running.scores import Stream, last_score, last_words, read_number
+
+_TOPCODER_FAILURE = -1
+
+
+def solver_limits(problem: Problem) -> Limits:
+    return Limits(problem.time_limit or math.inf, problem.memory_limit or math.inf, problem.output_limit)
+
+
+def tool_limits(problem: Problem) -> Limits:
+    """A tester passes on what its solver wrote, so it needs more room than the solver has."""
+    return Limits(problem.tool_time_limit, output_mb=max(64.0, 2 * problem.output_limit))
+
+
+def failure_of(solver: Child) -> Outcome | None:
+    """None if the solver kept its limits and exited with 0."""
+    if solver.broken_limit:
+        return Outcome(solver.broken_limit, message=broken_limit(solver))
+    if solver.code:
+        return Outcome("crash", message=with_cause(solver.ending(), last_words(solver.stderr)))
+    return None
+
+
+def broken_limit(child: Child) -> str:
+    if child.broken_limit == "timeout":
+        return f"passed the time limit of {child.limits.seconds:g} s"
+    if child.broken_limit == "memory":
+        return f"passed the memory limit of {child.limits.memory_mb:g} MB"
+    return f"wrote more than the output limit of {child.limits.output_mb:g} MB"
+
+
+def own_score(problem: Problem, stderr: Stream, output: Stream) -> Outcome:
+    try:
+        score = last_score((stderr, output), problem.score_pattern)
+    except ValueError as error:
+        return Outcome("wrong", message=str(error))
+    if score is None:
+        return Outcome("wrong", message="no score: print `Score = N` on standard error, or configure a judge")
+    return (
+        Outcome("wrong", message=f"Score = {score}")
+        if score == problem.failure_score
+        else Outcome("ok", score)
+    )
+
+
+def tool_verdict(problem: Problem, tool: Child, *, seed_only: bool) -> Outcome:
+    # A tester's standard output is usually the solver's answer, so its standard error speaks first.
+    role = "tester" if problem.tester else "judge"
+    streams = (tool.stderr, tool.output) if problem.tester else (tool.output, tool.stderr)
+    if tool.broken_limit:
+        return Outcome("judge-error", message=f"the {role} {broken_limit(tool)}")
+    try:
+        score = last_score(streams, problem.score_pattern)
+    except ValueError as error:
+        return Outcome("judge-error", message=f"from the {role}, {error}")
+    if score is None and problem.judge:  # AHC001's prints a bare number
+        score = read_number(tool.output.rstrip().rpartition(b"\n")[2])
+
+    failure_score = problem.failure_score
+    if failure_score is None and seed_only and problem.tester:
+        failure_score = _TOPCODER_FAILURE
+    if score is not None and (score == failure_score or (score == 0 and not problem.zero_is_score)):
+        remedy = "; if zero is a real score, set zero_is_score = true" if score == 0 else ""
+        cause = last_words(*(streams[:1] if problem.tester and not seed_only else streams))
+        return Outcome("wrong", message=cause or f"the {role} gave Score = {score}{remedy}")
+    if tool.code or score is None:
+        fault = tool.ending() if tool.code else "printed no `Score = N`"
+        return Outcome(
+            "judge-error", message=with_cause(f"the {role} {fault}", last_words(tool.stderr, tool.output))
+        )
+    return Outcome("ok", score)
+
+
+def function_verdict(judge: Callable[[], object]) -> Outcome:
+    try:
+        returned = judge()
+    except WrongAnswer as error:
+        return Outcome("wrong", message=str(error))
+    except CannotStart:
+        raise
+    except HeurikaError as error:
+        return Outcome("judge-error", message=str(error))
+    score = as_score(returned)
+    if score is None:
+        return Outcome("judge-error", message=f"the judge returned {returned!r:.40}, not a finite number")
+    return Outcome("ok", score)
+
+
+def as_score(value: object) -> Score | None:
+    if isinstance(value, Integral):
+        return int(value)
+    return float(value) if isinstance(value, Real) and math.isfinite(value) else None
+
+
+def with_cause(message: str, cause: str) -> str:
+    return f"{message}: {cause}" if cause else message

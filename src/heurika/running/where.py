@@ -1,0 +1,51 @@
+"""Picks cases by a condition such as `N < 40 and M == 2`."""
+
+import ast
+from collections.abc import Mapping, Sequence
+
+from heurika.errors import HeurikaError, suggestion
+from heurika.problem import Value
+
+_ALLOWED = (
+    *(ast.Expression, ast.Name, ast.Load, ast.Constant, ast.Tuple, ast.List),
+    *(ast.Compare, ast.cmpop, ast.BoolOp, ast.boolop, ast.UnaryOp, ast.Not, ast.USub),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
+)
+_MOST_CHARACTERS = 1000
+
+
+def matches(condition: str, rows: Sequence[Mapping[str, Value | None]]) -> list[bool]:
+    """A row that lacks one of the names does not match. It is an error if none matches."""
+    try:
+        tree = ast.parse(condition.replace("&&", " and ").replace("||", " or ").strip(), mode="eval")
+        nodes = list(ast.walk(tree))
+    except (SyntaxError, ValueError, MemoryError, RecursionError):
+        nodes = []
+    if (
+        not nodes
+        or len(condition) > _MOST_CHARACTERS
+        or not all(isinstance(node, _ALLOWED) for node in nodes)
+    ):
+        raise HeurikaError(
+            f"--where '{condition[:80]}' is not a condition. Write it as \"N < 40 and M == 2\"."
+        )
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    known = {name for row in rows for name, value in row.items() if value is not None}
+    for name in names - known:
+        raise HeurikaError(
+            f"--where: the cases have no '{name}'. {suggestion(name, sorted(known))} "
+            "`features` under [problem] names an input's first numbers."
+        )
+    code = compile(tree, "--where", "eval")
+    try:
+        picked = [
+            all(row.get(name) is not None for name in names) and bool(eval(code, {"__builtins__": {}}, row))
+            for row in rows
+        ]
+    except (TypeError, ArithmeticError) as error:
+        raise HeurikaError(
+            f"--where '{condition}' cannot be worked out: {error}. Mend the condition."
+        ) from None
+    if not any(picked):
+        raise HeurikaError(f"No case meets --where '{condition}'. Loosen it.")
+    return picked

@@ -1,0 +1,1 @@
+"""`heurika init`: recognises what a folder holds, and writes the heurika.toml that runs it."""

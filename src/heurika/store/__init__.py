@@ -1,0 +1,1 @@
+"""Runs, results and kept files: one SQLite file and a folder of blobs."""

@@ -1,0 +1,47 @@
+"""Files named by their content: inputs, sources and built programs."""
+
+import os
+
+
+class Blobs:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = os.fspath(folder)
+        os.makedirs(self.folder, exist_ok=True)
+
+    def path(self, digest: str) -> str:
+        return f"{self.folder}/{digest}"
+
+    def read(self, digest: str) -> bytes:
+        with open(self.path(digest), "rb", buffering=0) as file:
+            return file.read()
+
+    def put(self, content: bytes) -> str:
+        digest = digest_of(content)
+        path = self.path(digest)
+        try:
+            if os.stat(path).st_size == len(content):
+                return digest
+        except FileNotFoundError:
+            pass
+        write_atomically(path, content)
+        return digest
+
+
+def digest_of(content: bytes) -> str:
+    from hashlib import sha256  # loads OpenSSL, which a worker that only reads blobs can do without
+
+    return sha256(content).hexdigest()[:32]
+
+
+def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    """After a kill or a full disk, `path` is whole or as it was."""
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}")
+    try:
+        with open(draft, "wb") as file:
+            file.write(content)
+        os.replace(draft, path)
+    except BaseException:
+        if os.path.exists(draft):
+            os.unlink(draft)
+        raise
