@@ -64,6 +64,13 @@ def physical_cores() -> int:
     return len({_read(siblings.format(cpu)) or cpu for cpu in os.sched_getaffinity(0)})
 
 
+def processor() -> bytes:
+    """The model and the instruction sets, which are what `-march=native` goes by."""
+    first = _read("/proc/cpuinfo").partition(b"\n\n")[0].splitlines()
+    names = (b"model name", b"flags", b"CPU part", b"Features", b"isa")
+    return b"\n".join(line for line in first if line.startswith(names))
+
+
 def _sleeping_places(pids: Iterable[int]) -> list[bytes]:
     return [_read(f"{thread}/wchan") for pid in pids for thread in _threads(pid)]
 

@@ -1,0 +1,42 @@
+"""A machine as others see it: what it can run, which heurika it has, and the files that it holds."""
+
+import os
+import platform
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from heurika.running import system
+from heurika.store.blobs import Blobs, digest_of
+
+_PACKAGE = Path(__file__).parents[2]
+_RUNS_ON_WORKERS = ("*.py", "running/**/*.py", "store/blobs.py", "store/rows.py")
+
+
+class Machine(NamedTuple):
+    platform: tuple[str, str]  # such as Linux and x86_64
+    libc: tuple[int, ...]
+    processor: bytes
+
+    @classmethod
+    def here(cls) -> "Machine":
+        uname = os.uname()
+        libc = tuple(map(int, re.findall(r"\d+", platform.libc_ver()[1])))
+        # A processor that the system does not describe is taken to be like no other machine's.
+        return cls((uname.sysname, uname.machine), libc, system.processor() or uname.nodename.encode())
+
+    def runs_portable_code_of(self, builder: "Machine") -> bool:
+        return self.platform == builder.platform and self.libc >= builder.libc
+
+
+def runner_edition() -> str:
+    """A digest of the runner's source. The version number would not tell two commits apart."""
+    paths = sorted(path for pattern in _RUNS_ON_WORKERS for path in _PACKAGE.glob(pattern))
+    return digest_of(b"\0".join(path.read_bytes() for path in paths))
+
+
+def cached_blobs() -> Blobs:
+    """What runs have sent to this machine. All its workers share them."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "heurika")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Blobs(folder / "blobs")

@@ -1,0 +1,148 @@
+"""A cluster, as the scheduler's `Workers`."""
+
+from collections import deque
+from contextlib import ExitStack
+from time import monotonic
+from typing import NamedTuple, Self
+from uuid import uuid4
+
+from heurika import progress
+from heurika.errors import HeurikaError
+from heurika.running.cluster.address import Address
+from heurika.running.cluster.connection import connected
+from heurika.running.cluster.leases import Leases
+from heurika.running.cluster.link import Link
+from heurika.running.cluster.mailbox import BATCH_SECONDS, LineDown, Mailbox
+from heurika.running.cluster.messages import Hello, Report
+from heurika.running.job import Finished, Job
+from heurika.store.blobs import Blobs
+
+_ROLL_CALL_SECONDS = 0.25
+_PATIENCE_SECONDS = 5.0
+_LEAST_LEAD_SECONDS = 5 * BATCH_SECONDS
+_MOST_LEAD_SECONDS = 1.0
+_TRIPS_A_JOB = 4
+"""Round trips to the scheduler, between a result and the order that follows from it."""
+
+
+class _Roll(NamedTuple):
+    workers: frozenset[str]
+    trip_seconds: float
+
+
+class ClusterWorkers:
+    """A job is owed by one station at a time, and only that station is heard on it. So it comes back once."""
+
+    def __init__(self, address: str, blobs: Blobs, jobs: int | None = None) -> None:
+        self._address, self._blobs, self._most_slots = Address.parse(address), blobs, jobs
+        self._links: dict[str, Link] = {}
+        self._waiting: deque[Job] = deque()
+        self._lead_seconds = _LEAST_LEAD_SECONDS
+        self._last_served = monotonic()
+        self._notice = ""
+        self._complaints: set[str] = set()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._client = stack.enter_context(connected(self._address))
+            self._mail = stack.enter_context(Mailbox(self._client, f"heurika-{uuid4()}"))
+            self._leases = Leases(self._client, self._mail.name, self._most_slots)
+            stack.callback(self._leases.held.clear)
+            self._mail.subscribe(self._call_roll, _ROLL_CALL_SECONDS)
+            self._close = stack.pop_all().close
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._close()
+
+    @property
+    def slots(self) -> int:
+        return sum(link.slots for link in self._links.values())
+
+    def has_room(self) -> bool:
+        return not self._waiting and (not self._links or any(map(self._has_room, self._links.values())))
+
+    def is_busy(self) -> bool:
+        return bool(self._waiting) or any(link.owed for link in self._links.values())
+
+    def submit(self, job: Job) -> None:
+        self._waiting.append(job)
+        self._hand_out()
+
+    def collect(self, seconds: float) -> list[Finished]:
+        """What finishes within `seconds`; it returns as soon as there is news of any kind."""
+        try:
+            messages = self._mail.receive(seconds)
+        except LineDown as error:
+            raise HeurikaError(
+                f"Lost the scheduler at {self._address}. What had finished is stored. "
+                "Start it again, and go on with --resume."
+            ) from error
+        done = []
+        for message in messages:
+            match message:
+                case Report() if message.station in self._links:
+                    done.append(self._links[message.station].settle(message))
+                case Hello() if message.worker in self._leases.held:
+                    self._drop(message.worker)
+                    self._links[message.station] = Link(message, self._mail, self._blobs)
+                    progress.say(f"{message.machine} joined: {self.slots} at a time in all")
+                case _Roll():
+                    self._take_roll(message)
+        self._hand_out()
+        return done
+
+    def _has_room(self, link: Link) -> bool:
+        return link.has_room(self._lead_seconds)
+
+    def _hand_out(self) -> None:
+        while self._waiting and (roomy := list(filter(self._has_room, self._links.values()))):
+            min(roomy, key=Link.load).give(self._waiting.popleft())
+
+    async def _call_roll(self) -> _Roll:
+        asked = monotonic()
+        return _Roll(frozenset(await self._client.nthreads()), monotonic() - asked)
+
+    def _take_roll(self, roll: _Roll) -> None:
+        self._lead_seconds = min(
+            max(_LEAST_LEAD_SECONDS, _TRIPS_A_JOB * roll.trip_seconds), _MOST_LEAD_SECONDS
+        )
+        if self._client.status != "running":  # the mailbox is about to say so
+            return
+        for worker in self._leases.renew(roll.workers):
+            self._drop(worker)
+        self._report_unfit()
+        self._report_waiting()
+
+    def _drop(self, worker: str) -> None:
+        for link in [link for link in self._links.values() if link.worker == worker]:
+            del self._links[link.station]
+            self._mail.hang_up(link.station)
+            self._waiting.extendleft(reversed(link.owed.values()))
+            if worker not in self._leases.unfit:
+                progress.say(f"{link.machine} left: its unfinished cases will run again")
+
+    def _report_unfit(self) -> None:
+        for worker, reason in self._leases.unfit.items():
+            if not self._leases.held:
+                raise HeurikaError(f"No worker can run this. The one at {worker} says: {reason}")
+            if reason not in self._complaints:
+                self._complaints.add(reason)
+                progress.say(f"Going on without the worker at {worker}, and any like it: {reason}")
+
+    def _report_waiting(self) -> None:
+        if self._links:
+            self._last_served, self._notice = monotonic(), ""
+            return
+        if not self._leases.held:
+            self._last_served = monotonic()
+            notice = (
+                f"Waiting for a worker. To add a machine, run there: heurika cluster join {self._address}"
+            )
+        elif monotonic() > self._last_served + _PATIENCE_SECONDS:
+            notice = "Waiting for the workers, which are busy with another run or still starting."
+        else:
+            return
+        if notice != self._notice:
+            self._notice = notice
+            progress.say(notice)

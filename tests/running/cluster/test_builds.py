@@ -1,0 +1,79 @@
+import pytest
+
+from heurika.problem import Problem, Solver
+from heurika.running.cluster.builds import needed_builds
+from heurika.running.cluster.machine import Machine
+from heurika.running.job import Bundle, KeptFile, Setup
+from heurika.store.blobs import Blobs
+
+HOME = Machine(("Linux", "x86_64"), (2, 36), b"avx2")
+OTHER_PROCESSOR = HOME._replace(processor=b"avx512")
+ARM = HOME._replace(platform=("Linux", "aarch64"))
+OLDER = HOME._replace(libc=(2, 31))
+
+
+@pytest.mark.parametrize(
+    ("here", "tool_option", "roles"),
+    [
+        (HOME, "-march=native", []),
+        (OTHER_PROCESSOR, "-O2", ["program"]),
+        (OTHER_PROCESSOR, "-march=native", ["program", "tools"]),
+        (ARM, "-O2", ["program", "tools"]),
+        (OLDER, "-O2", ["program", "tools"]),
+    ],
+)
+def test_what_is_built_again(tmp_path, here, tool_option, roles):
+    blobs = Blobs(tmp_path)
+    # As make leaves a program that was up to date: not marked as built.
+    bundle = Bundle("/project", (KeptFile("out/program", blobs.put(b"\x7fELF"), True, 0),))
+    problem = Problem("max", build=(("cc", tool_option),), judge=("./out/program",))
+    setup = Setup(problem, bundle, "main", Solver(("./out/program",), build=(("make",),)), bundle)
+    assert [build.role for build in needed_builds(setup, {}, HOME, here, blobs)] == roles
+
+
+def test_a_foreign_machine_builds_each_setting_and_the_judge_once(cluster, folder, tmp_path):
+    log = tmp_path / "builds"
+    folder.write(
+        "build.sh",
+        f"""
+        echo "$MACHINE $2" >> '{log}'
+        printf '#!/bin/sh\\necho %s\\n' "$2$MACHINE" > "$1" && chmod +x "$1"
+        """,
+    )
+    folder.write(
+        "judge.c", '#include <stdio.h>\nint main() { int n; scanf("%d", &n); printf("Score = %d\\n", n); }'
+    )
+    configuration = """
+        [problem]
+        objective = "max"
+        build = "cc judge.c -o judge"
+        judge = "./judge"
+        %s
+        [solver]
+        build = "sh build.sh {binary} {width}"
+        command = "{binary}"
+        [params]
+        width = 1
+        """
+    foreign = "import platform; platform.libc_ver = lambda: ('glibc', '1.0')"
+    cluster.start()
+    for name in "ab":
+        cluster.join_plain(name, "--no-nanny", machine="7", prelude=foreign)
+    options = ("--seeds", "0-11", "--cluster", cluster.address)
+
+    folder.write("heurika.toml", configuration % "")
+    assert "every source in `files` under [problem]" in folder.refusal("run", *options)
+
+    folder.write("heurika.toml", configuration % 'files = ["judge.c"]')
+    for width in (1, 2):
+        cases = folder.cases(*options, "--param", f"width={width}")
+        assert {case["score"] for case in cases} == {10 * width + 7}
+    assert [line for line in log.read_text().splitlines() if line.startswith("7")] == ["7 1", "7 2"]
+
+
+def test_a_build_that_warms_the_machine_runs_there_before_any_case(plain, folder):
+    folder.configure(
+        "import os, sys; print('Score =', len(open(os.environ['TMPDIR'] + '/warm').read()), file=sys.stderr)",
+        rest="""build = "sh -c 'test -z $MACHINE || echo >> $TMPDIR/warm'" """,
+    )
+    assert {case["score"] for case in folder.cases("--seeds", "0-7", "--cluster", plain.address)} == {1}
