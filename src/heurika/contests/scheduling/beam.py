@@ -19,11 +19,11 @@ Ints = NDArray[np.int64]
 Int32s = NDArray[np.int32]
 
 MAX_WIDTH = 100_000  # that the clock may choose; the moves of a year then take 146 MB
-STATES_A_SECOND = 40e6  # more than any machine tried: it sizes the memory, and the clock does the rest
+STATES_A_SECOND = 50e6  # more than any machine tried: it sizes the memory, and the clock does the rest
 STRIDE = 8  # days between two looks at the clock
 LANES = 32  # a state is padded to 64 bytes, which are copied at once
 BUCKETS, BUCKET_POINTS = 1024, 16  # children are ranked by a histogram of how far they trail the best
-MARGIN = BUCKETS * BUCKET_POINTS  # a child that trails by more is dropped
+SLACK = 1200  # points by which a day's last state may trail further than the day before's
 EMPTY = -1
 kernel = njit(cache=True, error_model="numpy")
 
@@ -123,12 +123,12 @@ def _trace(moves: Int32s, state: int) -> Schedule:
 @kernel
 def _advance(guide: Guide, space: Workspace, first: int, stop: int, size: int, width: int) -> tuple[int, int]:
     """Take `size` states from the morning of `first` to that of `stop`. Returns their number and the work."""
-    work = 0
+    work, spread = 0, BUCKETS * BUCKET_POINTS
     for day in range(first, stop):
         parents, layer = (space.odd, space.even) if day % 2 else (space.even, space.odd)
         _tabulate(guide, space, day)
-        count, best = _expand(space, parents, size, np.flatnonzero(guide.allowed[day]))
-        count = _select(space.children[:count], best, width)
+        count, best = _expand(space, parents, size, np.flatnonzero(guide.allowed[day]), spread + SLACK)
+        count, spread = _select(space.children[:count], best, width)
         size = _build(space, parents, layer, day, count)
         work += count
     return size, work
@@ -148,15 +148,15 @@ def _tabulate(guide: Guide, space: Workspace, day: int) -> None:
 
 
 @kernel
-def _expand(space: Workspace, parents: Layer, size: int, kinds: Ints) -> tuple[int, int]:
-    """List the children that are within the margin so far. Returns their number and the best key."""
+def _expand(space: Workspace, parents: Layer, size: int, kinds: Ints, margin: int) -> tuple[int, int]:
+    """List the children that are within `margin` of the best so far. Returns their number and the best key."""
     ageing, holding, children, last = space.ageing, space.holding, space.children, parents.last
     count, best = 0, -(2**31)
     for parent in range(size):
         aged = np.int64(parents.keys[parent])
         for kind in range(TYPES):
             aged += ageing[kind, last[parent, kind]]
-        floor = best - MARGIN
+        floor = best - margin
         for index in range(len(kinds)):
             held = np.uint64(kinds[index])
             key = aged + holding[held, last[parent, held]]
@@ -168,8 +168,9 @@ def _expand(space: Workspace, parents: Layer, size: int, kinds: Ints) -> tuple[i
 
 
 @kernel
-def _select(children: Ints, best: int, width: int) -> int:
-    """Move the best `width` children to the front, to within a bucket, and return how many there are."""
+def _select(children: Ints, best: int, width: int) -> tuple[int, int]:
+    """Move the best `width` children to the front, to within a bucket. Returns their number, and how far a
+    child could trail and still be kept."""
     sizes = np.zeros(BUCKETS + 1, np.int32)
     for child in children:
         sizes[np.uint64(min(_bucket(child, best), BUCKETS))] += 1
@@ -184,7 +185,7 @@ def _select(children: Ints, best: int, width: int) -> int:
         room -= fits
         children[np.uint64(kept)] = child
         kept += (bucket < border) | fits
-    return kept
+    return kept, border * BUCKET_POINTS
 
 
 @kernel

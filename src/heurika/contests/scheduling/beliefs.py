@@ -19,7 +19,7 @@ Ints = NDArray[np.int64]
 
 TINY = 1e-100  # keeps ratios finite on inputs where one type is as good as certain
 # The correction of slow errors in `Beliefs.sweep`. A shorter span, or a stronger pull, oscillates.
-SPAN, PULL = 40, 0.4
+SPAN, PULL = 60, 0.6
 SMOOTHING = np.bartlett(2 * SPAN + 1) / SPAN
 kernel = njit(cache=True, fastmath=True, error_model="numpy")
 

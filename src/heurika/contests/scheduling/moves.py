@@ -22,7 +22,8 @@ CHANGES, SWAPS = 1, 10
 FIELD_BITS = 15
 FIELD = 1 << FIELD_BITS
 LUCK = -np.log((np.arange(1024) + 0.5) / 1024)  # the loss that a move may make, in temperatures
-kernel = njit(cache=True, error_model="numpy")
+# Nothing here allocates, and counting references to the calendar's arrays would cost more than the moves.
+kernel = njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
 class Calendar(NamedTuple):
@@ -122,7 +123,9 @@ def _try_swap(state: Calendar, first: int, second: int, floor: float) -> int:
 @kernel
 def _try_rotation(state: Calendar, first: int, second: int, third: int, floor: float) -> int:
     a, b, c = state.held[first], state.held[second], state.held[third]
-    delta: int = _shift(state, a, first, second) + _shift(state, b, second, third) + _shift(state, c, third, first)
+    delta: int = (
+        _shift(state, a, first, second) + _shift(state, b, second, third) + _shift(state, c, third, first)
+    )
     if delta <= floor or a == b or b == c or c == a:
         return 0
     _hold(state, first, c)

@@ -18,15 +18,17 @@ from heurika.errors import HeurikaError
 TIME_SHARE = 0.92  # of the limit; the rest is for printing, exiting and a busy machine
 BOUND_SHARE = 0.15  # of the time left, at most, where the bound is asked for
 
-# Every other parameter may be 0.
-LEAST = {
-    "beam_passes": 1,
-    "beam_cold": 50,
-    "beam_hot": 50,
-    "anneal_hot": 1,
-    "anneal_cold": 1,
-    "anneal_reach": 1,
-    "anneal_flow_every": 1,
+# What the kernels can work with, which is far more than is worth tuning.
+USUAL_LIMITS = (0, 10**18)
+LIMITS = {
+    "beam_passes": (1, 1000),
+    "beam_cold": (50, 10_000),
+    "beam_hot": (50, 10_000),
+    "beam_width": (0, 1_000_000),
+    "anneal_hot": (1, 10**9),
+    "anneal_cold": (1, 10**9),
+    "anneal_reach": (1, 365),
+    "anneal_flow_every": (1, 10**18),
 }
 
 Params = dict[str, Any]
@@ -37,10 +39,10 @@ def read_params(solver: str) -> Params:
     params = {}
     for name, param in CONTEST.solvers[solver].params.items():
         value = param.read(name, os.environ.get(name, param.default))
-        least, whole = LEAST.get(name, 0), isinstance(param.default, int)
-        if not least <= float(value) < 2**63 or (whole and not isinstance(value, int)):
+        (low, high), whole = LIMITS.get(name, USUAL_LIMITS), isinstance(param.default, int)
+        if not low <= float(value) <= high or (whole and not isinstance(value, int)):
             kind = "an integer" if whole else "a number"
-            raise HeurikaError(f"{name} = {value}: give {kind} from {least} up, below 2**63.")
+            raise HeurikaError(f"{name} = {value}: give {kind} from {low} to {high:,}.")
         params[name.removeprefix(f"{solver}_")] = value
     return params
 

@@ -46,7 +46,7 @@ def solve(
         beliefs = Beliefs(decay, gains, temperature=cold * (hot / cold) ** ((index + 0.5) / passes))
         for _ in range(sweeps):
             beliefs.sweep()
-            if time.monotonic() > pass_deadline:
+            if time.monotonic() > (now + pass_deadline) / 2:
                 break
         allowed = beliefs.plausible(min_chance)
         found.append(beam.search(beliefs, allowed, width, pass_deadline, backwards=index % 2 == 1))
