@@ -19,6 +19,7 @@ _HOMES = {
     "run": "running.runs",
     "compare": "analysis.comparison",
     "run_against": "analysis.duel",
+    "tune": "tuning.tuner",
 }
 __all__ = list(_HOMES)
 

@@ -24,7 +24,8 @@ COMMANDS = {
 
 def main() -> None:
     progress.enabled = True
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
     try:
         status = _dispatch(sys.argv[1:])
         sys.stdout.flush()

@@ -41,6 +41,7 @@ class Child:
         self.code: int | None = None  # negative for a signal
         self.broken_limit: Status | None = None
         self.wall_s = self.cpu_s = self.memory_mb = 0.0
+        self.census_mb = self.census_due = 0.0  # the last sum over its processes, and when the next is affordable
         self.pipes: dict[int, bytearray] = {}
 
     def excuse(self, seconds: float) -> None:
@@ -205,8 +206,11 @@ class Supervisor:
         family = self.family(child)
         resident, peaks = zip(*map(system.memory_mb, family), strict=True)
         memory = max(child.memory_mb, *peaks)
-        if sum(resident) > memory * 1.1:  # several processes, perhaps forks that share their pages
-            memory = max(memory, sum(map(system.proportional_memory_mb, family)))
+        if sum(resident) > memory * 1.1 and now >= child.census_due:
+            # Forks share pages, and a fork during the count is counted twice, so two counts must agree.
+            total = sum(map(system.proportional_memory_mb, family))
+            memory = max(memory, min(total, child.census_mb))
+            child.census_mb, child.census_due = total, now + 20 * (monotonic() - now)
         child.memory_mb = memory
         if memory > child.limits.memory_mb:
             self.kill(child, "memory")

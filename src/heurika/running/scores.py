@@ -8,7 +8,7 @@ from heurika.problem import Score, Value
 MOST_COLUMNS = 64
 
 _SCORE_LABEL = re.compile(rb"(?<![A-Za-z0-9_])Score[ \t]*=[ \t]*")
-_NUMBER = re.compile(rb"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?(?![.,]?\d)")
+_NUMBER = re.compile(rb"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?(?![.,x]?\d)")
 _COLUMN = re.compile(rb"^[ \t]*(?:\[DATA\] )?([A-Za-z_][\w.]{0,39})[ \t]*=([^=\n]{1,100})$", re.MULTILINE)
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 

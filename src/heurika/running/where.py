@@ -24,7 +24,7 @@ def matches(condition: str, rows: Sequence[Mapping[str, Value | None]]) -> list[
     if (
         not nodes
         or len(condition) > _MOST_CHARACTERS
-        or not all(isinstance(node, _ALLOWED) for node in nodes)
+        or not all(map(_is_allowed, nodes))
     ):
         raise HeurikaError(
             f"--where '{condition[:80]}' is not a condition. Write it as \"N < 40 and M == 2\"."
@@ -49,3 +49,12 @@ def matches(condition: str, rows: Sequence[Mapping[str, Value | None]]) -> list[
     if not any(picked):
         raise HeurikaError(f"No case meets --where '{condition}'. Loosen it.")
     return picked
+
+
+def _is_allowed(node: ast.AST) -> bool:
+    """Arithmetic is for numbers: multiplying text or a list could take all memory."""
+    sides = (node.left, node.right) if isinstance(node, ast.BinOp) else ()
+    parts = (part for side in sides for part in ast.walk(side))
+    return isinstance(node, _ALLOWED) and not any(
+        isinstance(part, ast.List | ast.Tuple) or isinstance(getattr(part, "value", 0), str | bytes) for part in parts
+    )

@@ -71,8 +71,9 @@ def _convert(root: Path, config: dict[str, Any]) -> tuple[Keys, Keys]:
         if not _SEED.fullmatch(os.path.splitext(name)[0]):
             raise _refusal(f"its inputs, {first['stdin']}, are not named by the seed alone")
         problem["inputs"] = folder or "."
-    if "generator" in (official := recognise_tools(root)):
-        problem["generator"] = official["generator"]
+    official = recognise_tools(root)  # pahcer neither generates nor draws, but these tools can
+    if extras := {key: official[key] for key in ("generator", "picture") if key in official and key not in problem}:
+        problem |= extras
         tool_builds += [official["build"]] if "build" in official else []
     problem["build"] = list(dict.fromkeys(tool_builds))
     return problem, {"build": solver_builds, "command": _join(solver)}

@@ -1,0 +1,124 @@
+import os
+import pty
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SEED_AS_SCORE = "import sys; print('Score =', sys.argv[1], file=sys.stderr)"
+
+
+def test_the_cpp_example(folder):
+    shutil.copytree(EXAMPLES / "tour", folder.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+    folder.cases("--seeds", "0-7", "--param", "steps=1000")
+    run = folder.json("run", "--seeds", "0-7")
+    assert (run["relative"], run["comparison"]["verdict"]) == (1.0, "better")
+    case = folder.json("show", "last", "3")
+    assert len(case["output"].split()) == case["features"]["N"]
+    assert case["columns"]["accepted"] > 0
+    assert "<polygon" in Path(case["picture"]).read_text()
+    assert not (folder.path / "out.svg").exists()
+
+
+def test_the_closing_table_keeps_users_text_as_text(folder):
+    folder.configure(
+        "import sys; sys.exit('[bold]x[/oops] \\x1b]0;title') if sys.argv[1] == '1' else print('Score = 1500')"
+    )
+    table = folder.call("run", "--seeds", "0-1", "--name", "[red]r[/]", "--note", "[/]", status=1).stdout
+    assert all(part in table for part in ("[red]r[/]", "[bold]x[/oops]", "1,500", "1 crash", "50.000%"))
+    assert "\x1b" not in table
+    assert "[red]r[/]" in folder.call("show").stdout
+    assert "[bold]x[/oops]" in folder.call("show", "last", "1").stdout
+
+
+def test_a_terminal_gets_a_bar_with_the_running_mean(folder):
+    folder.configure("import time; time.sleep(0.3); print('Score = 12345')")
+    screen, terminal = pty.openpty()
+    words = [sys.executable, "-m", "heurika", "run", "--seeds", "0-3", "--jobs", "1"]
+    subprocess.run(words, cwd=folder.path, stderr=terminal, env=os.environ | {"TERM": "xterm"}, check=True)
+    os.close(terminal)
+    assert b"mean 12,345" in os.read(screen, 1 << 16)
+
+
+def test_live_passes_standard_error_on(folder):
+    folder.configure(SEED_AS_SCORE)
+    assert "Score = 5" in folder.call("run", "--seeds", "5", "--live").stderr
+    assert "Score = 5" not in folder.call("run", "--seeds", "5").stderr
+
+
+def test_pruning_keeps_scores_and_deleting_forgets_them(folder):
+    folder.configure(SEED_AS_SCORE)
+    folder.cases("--seeds", "1")
+    folder.cases("--seeds", "1", "--command", "echo Score = 4")
+    assert folder.json("prune", "--keep", "1")["pruned_cases"] == 1
+    old = folder.json("show", "run-1", "1")
+    assert (old["score"], old["relative"], old["stderr"]) == (1, 0.25, None)
+    assert folder.json("show", "run-2", "1")["output"] == "Score = 4\n"
+    folder.call("prune", "--delete", "run-2")
+    assert [(run["name"], run["relative"]) for run in folder.json("show")["runs"]] == [("run-1", 1.0)]
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        (["run", "--seeds", "0", "--command", "./nowhere"], "no such program"),
+        (["run", "--seeds", "0", "--command", "./main.py"], "chmod +x"),
+        (["run", "--seeds", "0", "--solver", "unbuilt"], "missing.cpp"),
+        (["run", "--seeds", "0", "--solver", "unbuild"], "Did you mean 'unbuilt'"),
+        (["run", "--seeds", "0", "--param", "widht=3"], "Did you mean 'width'"),
+        (["run", "--seeds", "0", "--param", "width=3.5"], "an integer"),
+        (["run", "--seeds", "0", "--jobs", "0"], "--jobs"),
+        (["run", "--inputs", "nowhere"], "no input files"),
+        (["run", "--sedes", "0"], "--seeds"),
+        (["run"], "--seeds or --inputs"),
+        (["rnu"], "Did you mean 'run'"),
+        (["show", "nothing"], "no run"),
+        (["judge", "scheduling", "absent.txt", "absent.txt"], "absent.txt"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_leaves_no_run(folder, words, told):
+    unbuilt = '[solvers.unbuilt]\nbuild = "g++ missing.cpp -o {binary}"\ncommand = "{binary}"\n'
+    folder.configure(SEED_AS_SCORE, rest=unbuilt + "[params]\nwidth = { low = 1, high = 9, default = 2 }")
+    assert told in folder.refusal(*words)
+    assert folder.json("show")["runs"] == []
+
+
+def test_the_everyday_commands_import_nothing_heavy(folder):
+    folder.configure(SEED_AS_SCORE)
+    for words in (["--help"], ["run", "--seeds", "0-9"], ["run", "--seeds", "0-9"], ["show"], ["compare"]):
+        log = folder.call(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+        assert "cyclopts" in imported
+        assert not imported & {
+            "numpy",
+            "numba",
+            "scipy",
+            "torch",
+            "optuna",
+            "plotly",
+            "sklearn",
+            "distributed",
+        }
+
+
+def test_a_contest_from_gen_to_judge(folder):
+    folder.call("gen", "scheduling", "--seeds", "3-4", "--out", "in")
+    answer = folder.call(
+        "solve", "scheduling", "--solver", "greedy", input=(folder.path / "in/0003.txt").read_text()
+    )
+    folder.write("answer.txt", answer.stdout)
+    (case,) = folder.cases("--contest", "scheduling", "--solver", "greedy", "--seeds", "3")
+    assert (
+        folder.call("judge", "scheduling", "in/0003.txt", "answer.txt").stdout == f"Score = {case['score']}\n"
+    )
+    folder.write("answer.txt", "27\n")
+    assert folder.call("judge", "scheduling", "in/0003.txt", "answer.txt", status=1).stdout == "Score = 0\n"
+    assert "answer.txt" in folder.refusal("judge", "scheduling", "answer.txt", "answer.txt")
+
+
+def test_the_statements_sample(folder, data):
+    sample = data / "scheduling/sample_A"
+    assert folder.call("judge", "scheduling", f"{sample}.in", f"{sample}.out").stdout == "Score = 1079325\n"

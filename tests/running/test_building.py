@@ -1,0 +1,79 @@
+import subprocess
+
+import pytest
+
+CPP = '#include <cstdio>\n#include "lib/value.h"\nint main() { fprintf(stderr, "Score = %d\\n", VALUE + EXTRA); }'
+
+
+@pytest.mark.parametrize(("output", "command"), [("{binary}", "{binary}"), ("a.out", "./a.out")])
+def test_a_run_keeps_its_program_and_source(folder, output, command):
+    folder.write("main.cpp", CPP)
+    folder.write("lib/value.h", "#define VALUE 10\n")
+    folder.write(
+        "heurika.toml",
+        f"""
+        [problem]
+        objective = "max"
+        [solver]
+        build = "g++ -DEXTRA={{extra}} main.cpp -o {output}"
+        command = "{command}"
+        [params]
+        extra = {{ low = 0, high = 9, default = 0 }}
+        """,
+    )
+    folder.cases("--seeds", "0", "--name", "old", "--param", "extra=3")
+    folder.write("lib/value.h", "#define VALUE 20\n")
+    assert folder.cases("--seeds", "0")[0]["score"] == 20
+    assert [case["score"] for case in folder.cases("--resume", "old", "--seeds", "1-2")] == [13, 13, 13]
+    folder.call("show", "old", "--source", "back")
+    assert (folder.path / "back/lib/value.h").read_text() == "#define VALUE 10\n"
+    assert "not an empty folder" in folder.refusal("show", "old", "--source", ".")
+
+
+def test_imports_and_listed_data_are_frozen_and_other_files_stay_in_reach(folder):
+    files = {"helper.py": "N = 1", "data/listed.txt": "20", "data/loose.txt": "300", "../outside.txt": "4000"}
+    for name, text in files.items():
+        folder.write(name, text)
+    folder.configure(
+        """
+        import sys, helper
+        data = [int(open(path).read()) for path in ("data/listed.txt", "data/loose.txt", "../outside.txt")]
+        print("Score =", helper.N + sum(data), file=sys.stderr)
+        """,
+        rest='files = ["data/listed.txt", "../outside.txt"]',
+    )
+    assert folder.cases("--seeds", "0")[0]["score"] == 4321
+    for name, text in files.items():
+        folder.write(name, text.replace(text.strip("N= 0"), "9"))
+    folder.write("main.py", "broken")
+    assert folder.cases("--resume", "last", "--seeds", "1")[1]["score"] == 4921
+
+
+def test_a_script_named_by_its_full_path_is_kept(folder, tmp_path):
+    script = folder.write("../elsewhere/solve.sh", "#!/bin/sh\necho Score = $level >&2\n")
+    folder.write("heurika.toml", '[problem]\nobjective = "min"')
+    folder.cases("--command", f"'{script}'", "--param", "level=7", "--seeds", "0")
+    script.unlink()
+    assert folder.cases("--resume", "last", "--seeds", "1")[1]["score"] == 7
+
+
+def test_parameters_stay_text(folder):
+    folder.write("main.py", "import os, sys\nprint(os.environ['mode'], sys.argv[1:])\nprint('Score = 1')")
+    folder.write(
+        "heurika.toml",
+        '[problem]\nobjective = "min"\n[solver]\ncommand = "{python} main.py -m={mode}"\n[params]\nmode = "a"',
+    )
+    folder.cases("--seeds", "0", "--param", "mode=$(x) ; {seed}")
+    assert folder.json("show", "last", "0")["output"].startswith("$(x) ; {seed} ['-m=$(x) ; {seed}']")
+
+
+def test_the_commit_is_kept(folder):
+    folder.configure("print('Score = 1')")
+    git = ["git", "-C", folder.path, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "first"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    head = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    assert folder.json("run", "--seeds", "0")["commit"] == head
+    assert subprocess.check_output([*git, "status", "--short"]) == b""
+    folder.write("main.py", "print('Score = 2')")
+    assert folder.json("run", "--seeds", "0")["commit"] == head + "-dirty"
