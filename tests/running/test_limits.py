@@ -131,4 +131,5 @@ def test_parallel_cases_do_not_share_a_scratch_file(folder):
         print("Score =", open("scratch.txt").read(), file=sys.stderr)
     """
     folder.configure(scribble)
+    folder.write("scratch.txt", "left by a run by hand")
     assert [case["score"] for case in folder.cases("--seeds", "1-4", "--jobs", "4")] == [1, 2, 3, 4]

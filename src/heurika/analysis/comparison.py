@@ -67,6 +67,10 @@ def run_before(store: Store, run: Run) -> Run | None:
 
 
 def compare_runs(store: Store, a: Run, b: Run, where: str | None = None) -> Comparison:
+    if repeated := next((run for run in (a, b) if store.has_repeats(run)), None):
+        raise HeurikaError(
+            f"'{repeated.name}' has several results for a case. Compare runs made by `heurika run`."
+        )
     pairs = pair_up(store, a, b) if a.contest == b.contest else []
     if not pairs:
         raise HeurikaError(

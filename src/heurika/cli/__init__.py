@@ -1,5 +1,6 @@
 """The command line: a module per command, loaded only when it is called."""
 
+import gc
 import os
 import signal
 import sys
@@ -23,6 +24,7 @@ COMMANDS = {
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and results are many objects and no garbage
     progress.enabled = True
     for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)
@@ -41,6 +43,7 @@ def main() -> None:
         )
     except KeyboardInterrupt:
         status = 130
+    gc.freeze()  # spares the exit a last look at every object
     sys.exit(status)
 
 

@@ -42,16 +42,17 @@ def print_verdict(comparison: Comparison) -> None:
     shared = plural(comparison.difference.cases, "common case")
     print_line(f"{comparison.b} is ", (verdict, _STYLES[verdict]), relation, f"{comparison.a}, on {shared}")
     print_line(
-        "  difference  ", with_interval(comparison.difference, figure), " a case, with its 95% interval"
+        "  difference     ", with_interval(comparison.difference, figure), " a case, with its 95% interval"
     )
     if comparison.scoring != "absolute":
-        print_line(f"  {comparison.scoring + ' gain':<11} ", with_interval(comparison.gain, percent))
+        print_line(f"  {comparison.scoring + ' gain':<14} ", with_interval(comparison.gain, percent))
     record = f"{comparison.wins:,} won, {comparison.losses:,} lost, {_ties(comparison):,} tied"
-    print_line("  cases       ", record)
+    print_line("  cases          ", record)
     if any(comparison.failures):
         old, new = comparison.failures
         print_line(
-            "  failures    ", f"{old:,} in {comparison.a} and {new:,} in {comparison.b}, counted against them"
+            "  failures       ",
+            f"{old:,} in {comparison.a} and {new:,} in {comparison.b}, counted against them",
         )
     if comparison.more_cases:
         print_line(

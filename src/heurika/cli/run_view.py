@@ -138,4 +138,4 @@ def _print_summary(store: Store, summary: Summary, scale: Scale) -> None:
     }
     for label, text in lines.items():
         if text:
-            print_line(f"  {label:<11} ", text)
+            print_line(f"  {label:<14} ", text)

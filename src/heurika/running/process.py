@@ -41,7 +41,9 @@ class Child:
         self.code: int | None = None  # negative for a signal
         self.broken_limit: Status | None = None
         self.wall_s = self.cpu_s = self.memory_mb = 0.0
-        self.census_mb = self.census_due = 0.0  # the last sum over its processes, and when the next is affordable
+        self.census_mb = self.census_due = (
+            0.0  # the last sum over its processes, and when the next is affordable
+        )
         self.pipes: dict[int, bytearray] = {}
 
     def excuse(self, seconds: float) -> None:

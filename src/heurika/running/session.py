@@ -3,7 +3,7 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -55,15 +55,12 @@ def open_session(
     kind: str = PLAIN,
     *,
     default_cases: list[Case] | None = None,
-    check: Callable[[Setup, list[Case]], None] = lambda *_: None,
 ) -> Iterator[Session]:
-    """Makes the run, or finds the one to resume. `check` may refuse a new one before it is stored."""
+    """Makes the run, or finds the one to resume."""
     project = None if request.resume else load_project(request.folder, request.contest)
     with Store(project.root / STATE_FOLDER) if project else Store.open(request.folder) as store:
         session = (
-            _begin(request, store, project, kind, default_cases, check)
-            if project
-            else _resume(request, store, kind)
+            _begin(request, store, project, kind, default_cases) if project else _resume(request, store, kind)
         )
         try:
             yield session
@@ -95,7 +92,6 @@ def _begin(
     project: Project,
     kind: str,
     default_cases: list[Case] | None,
-    check: Callable[[Setup, list[Case]], None],
 ) -> Session:
     store.check_unused(request.name)
     LocalWorkers(store.blobs, request.jobs)  # refuses a bad --jobs before the build
@@ -111,7 +107,6 @@ def _begin(
         solver, program = freeze_solver(solver, params, home, store.blobs)
     setup = Setup(problem, tools, solver_name, solver, program)
     cases = _chosen_cases(request, store, setup, default_cases)
-    check(setup, cases)
     commit = _git_commit(project.root)
     with store.transaction():
         run = store.add_run(
@@ -129,7 +124,7 @@ def _begin(
 
 
 def _resume(request: Request, store: Store, kind: str) -> Session:
-    run = store.run(request.resume or "")
+    run = store.run(request.resume or "", kind)
     if run.kind != kind:
         raise HeurikaError(
             f"'{run.name}' is a {run.kind}, not a {kind}. Resume it with the command that made it."

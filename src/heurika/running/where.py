@@ -21,11 +21,7 @@ def matches(condition: str, rows: Sequence[Mapping[str, Value | None]]) -> list[
         nodes = list(ast.walk(tree))
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         nodes = []
-    if (
-        not nodes
-        or len(condition) > _MOST_CHARACTERS
-        or not all(map(_is_allowed, nodes))
-    ):
+    if not nodes or len(condition) > _MOST_CHARACTERS or not all(map(_is_allowed, nodes)):
         raise HeurikaError(
             f"--where '{condition[:80]}' is not a condition. Write it as \"N < 40 and M == 2\"."
         )
@@ -56,5 +52,6 @@ def _is_allowed(node: ast.AST) -> bool:
     sides = (node.left, node.right) if isinstance(node, ast.BinOp) else ()
     parts = (part for side in sides for part in ast.walk(side))
     return isinstance(node, _ALLOWED) and not any(
-        isinstance(part, ast.List | ast.Tuple) or isinstance(getattr(part, "value", 0), str | bytes) for part in parts
+        isinstance(part, ast.List | ast.Tuple) or isinstance(getattr(part, "value", 0), str | bytes)
+        for part in parts
     )

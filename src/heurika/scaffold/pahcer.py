@@ -72,8 +72,10 @@ def _convert(root: Path, config: dict[str, Any]) -> tuple[Keys, Keys]:
             raise _refusal(f"its inputs, {first['stdin']}, are not named by the seed alone")
         problem["inputs"] = folder or "."
     official = recognise_tools(root)  # pahcer neither generates nor draws, but these tools can
-    if extras := {key: official[key] for key in ("generator", "picture") if key in official and key not in problem}:
-        problem |= extras
+    if extras := {
+        key: official[key] for key in ("generator", "picture") if key in official and key not in problem
+    }:
+        problem.update(extras.items())
         tool_builds += [official["build"]] if "build" in official else []
     problem["build"] = list(dict.fromkeys(tool_builds))
     return problem, {"build": solver_builds, "command": _join(solver)}

@@ -140,9 +140,9 @@ class Store:
     def children(self, run: Run) -> list[Run]:
         return self._runs("parent = ?", run.id)
 
-    def run(self, name: str) -> Run:
-        """The run of that name. Unless a run is called so, `last` is the newest plain one."""
-        found = self._runs("name = ?", name) or (self.runs() if name == "last" else [])
+    def run(self, name: str, kind: str = PLAIN) -> Run:
+        """The run of that name. Unless a run is called so, `last` is the newest of the kind."""
+        found = self._runs("name = ?", name) or (self.runs(kind) if name == "last" else [])
         if not found:
             names = [run.name for run in self._runs("parent IS NULL")]
             raise HeurikaError(f"There is no run '{name}'. {suggestion(name, names)}")
@@ -191,6 +191,22 @@ class Store:
             (run.id,),
         )
         return ((case, digest, _score(score)) for case, digest, score in rows)
+
+    def results_by_field(self, run: Run) -> dict[str, Sequence[Any]]:
+        """The part of `results` that a report draws, with a sequence for each field, at a third of the cost."""
+        cursor = self._db.execute(
+            """SELECT "case", digest, status, score, wall_s, memory_mb, message, columns FROM results
+            WHERE run = ? ORDER BY length("case"), "case", repeat, seat""",
+            (run.id,),
+        )
+        rows = cursor.fetchall()
+        fields = {name: [row[index] for row in rows] for index, (name, *_) in enumerate(cursor.description)}
+        columns = json.loads(f"[{','.join(text or '{}' for text in fields['columns'])}]")
+        return {**fields, "score": list(map(_score, fields["score"])), "columns": columns}
+
+    def has_repeats(self, run: Run) -> bool:
+        query = 'SELECT count(*) > count(DISTINCT "case") FROM results WHERE run = ?'
+        return bool(self._db.execute(query, (run.id,)).fetchone()[0])
 
     def slowest(self, run: Run) -> float:
         return (
