@@ -1,0 +1,69 @@
+import subprocess
+import sys
+
+import pytest
+
+from heurika.contests.shortest_paths.grid import EDGES
+from heurika.contests.shortest_paths.instance import Instance, read_input, write_input
+from heurika.contests.shortest_paths.pace import Paced
+from heurika.contests.shortest_paths.solve import new_learner
+
+
+@pytest.mark.parametrize(
+    ("solver", "least"), [("uniform", 500e6), ("least-squares", 960e6), ("bayes", 974e6)]
+)
+def test_solvers_play_through_the_runner(folder, solver, least):
+    call = "--contest", "shortest-paths", "--solver", solver, "--seeds", "1013", "--time-limit", 60
+    (result,) = folder.cases(*call)
+    assert result["score"] > least
+    assert result["memory_mb"] < 400
+
+
+@pytest.mark.parametrize("solver", ["least-squares", "bayes"])
+@pytest.mark.parametrize(
+    "lengths",
+    [[1] * EDGES, [9000] * EDGES, [10**9] * EDGES, [1000, 9000, 9000, 1000] * (EDGES // 4)],
+    ids=["tiny", "longest", "huge", "striped"],
+)
+@pytest.mark.filterwarnings("error")
+def test_lengths_that_no_generator_makes_get_valid_paths(qualities, case, solver, lengths):
+    text = write_input(Instance(lengths, read_input(case).queries))
+    assert len(qualities(Paced(new_learner(solver), 0, 1, clock=lambda: 0), text)) == 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "The input ends before query 1"),
+        ("0 0 1 1\n", "The input ends before the report on query 1"),
+        ("\ufeff0 0 1 1\r\n\r\n9000\r\n0 0 30 1\r\n", "'0 0 30 1' as query 2"),
+        ("5000 " * 29, "cannot read a case's file"),
+    ],
+)
+def test_a_solver_says_what_it_expected(folder, text, message):
+    assert (
+        message in folder.call("solve", "shortest-paths", "--solver", "uniform", input=text, status=2).stderr
+    )
+
+
+def test_an_unusable_parameter_is_refused(folder):
+    done = folder.call("solve", "shortest-paths", "--param", "bayes_candidates=0", input="", status=2)
+    assert "bayes_candidates = 0: give an integer from 1 to 256" in done.stderr
+
+
+def test_the_rehearsal_leaves_nothing_to_compile_on_the_clock():
+    script = """
+from heurika.contests.shortest_paths import solve
+from heurika.contests.shortest_paths.routes import cheapest_path
+from numba.core.event import install_recorder
+
+solve.compile_all()
+with install_recorder("numba:compiler_lock") as loads:
+    for solver in "bayes", "least-squares":
+        learner = solve.new_learner(solver)
+        for query in range(120):
+            learner.learn(learner.choose(query, 899 - query), 150_000, hurried=query > 100)
+        cheapest_path(learner.lengths, 0, 899)
+assert not loads.buffer
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
