@@ -26,6 +26,8 @@ def connected(address: Address) -> Iterator[Client]:
             client = Client(str(address), security=security, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, RuntimeError) as error:
             raise unreachable(address) from error
+        # The loop is this client's alone. Closing can strand one of Dask's timers, which asyncio would report.
+        client.loop.asyncio_loop.set_exception_handler(lambda *_: None)  # type: ignore[union-attr]
         try:
             yield client
         finally:

@@ -1,8 +1,9 @@
 """A run's view of one station: what it holds, what it owes, and how much more it should be given."""
 
-import math
 import os
 import sys
+from itertools import count
+from time import monotonic
 
 from heurika.running.cluster.machine import Machine
 from heurika.running.cluster.mailbox import Mailbox
@@ -13,6 +14,8 @@ from heurika.store.blobs import Blobs
 MOST_WAITING = 8
 """Jobs a slot. If cases turn slow, these are stuck on one machine, and were chosen on old results."""
 
+_LEAST_LEAD_SECONDS = 0.1
+_MOST_LEAD_SECONDS = 1.0
 _NEWEST_WEIGHT = 0.2
 
 
@@ -22,13 +25,14 @@ class Link:
         self.owed: dict[int, Job] = {}
         self._mail, self._blobs, self._digests = mail, blobs, set(hello.digests)
         self._setups: dict[int, Setup] = {}  # by their ids, which stay theirs while they are held here
-        self._tickets = 0
-        self._job_seconds = math.inf
+        self._tickets = count()
+        self._given: dict[int, float] = {}
+        self._work_s: float | None = None
+        self._travel_s = 0.0
+        self._most_owed = self.slots
 
-    def has_room(self, lead_seconds: float) -> bool:
-        """Beyond a job for each slot, it holds only what it will start within `lead_seconds`."""
-        waiting = min(lead_seconds / self._job_seconds, MOST_WAITING)
-        return len(self.owed) < self.slots + round(self.slots * waiting)
+    def has_room(self) -> bool:
+        return len(self.owed) < self._most_owed
 
     def load(self) -> float:
         return len(self.owed) / self.slots
@@ -42,20 +46,31 @@ class Link:
             self._mail.send(self.station, NewSetup(id(setup), setup, Machine.here()))
         if job.case.has_input:
             self._provide(job.case.digest)
-        self._tickets += 1
-        self.owed[self._tickets] = job
-        order = Order(self._tickets, id(setup), dict(job.params), job.case, job.repeat, job.keep_streams)
+        ticket = next(self._tickets)
+        self.owed[ticket], self._given[ticket] = job, monotonic()
+        order = Order(ticket, id(setup), dict(job.params), job.case, job.repeat, job.keep_streams)
         self._mail.send(self.station, order)
 
     def settle(self, report: Report) -> Finished:
         job = self.owed.pop(report.ticket)
-        usual = report.seconds if self._job_seconds == math.inf else self._job_seconds
-        self._job_seconds = usual + _NEWEST_WEIGHT * (report.seconds - usual)
+        self._pace(report)
         if job.live and report.streams:
             os.write(sys.stderr.fileno(), report.streams.stderr)
         return report.result._replace(run=job.run, machine=self.machine), report.streams
+
+    def _pace(self, report: Report) -> None:
+        """Beyond a job for each slot, a station holds what it starts while a report and an order travel."""
+        away_s = monotonic() - self._given.pop(report.ticket)
+        self._travel_s = _blend(self._travel_s, away_s - report.waited_s - report.worked_s)
+        self._work_s = _blend(self._work_s or report.worked_s, report.worked_s)
+        lead = min(max(_LEAST_LEAD_SECONDS, 2 * self._travel_s), _MOST_LEAD_SECONDS)
+        self._most_owed = self.slots + round(self.slots * min(lead / self._work_s, MOST_WAITING))
 
     def _provide(self, digest: str) -> None:
         if digest not in self._digests:
             self._digests.add(digest)
             self._mail.send(self.station, Blob(self._blobs.read(digest)))
+
+
+def _blend(usual: float, newest: float) -> float:
+    return usual + _NEWEST_WEIGHT * (newest - usual)

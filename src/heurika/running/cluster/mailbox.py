@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from distributed import Client, Queue
 
-BATCH_SECONDS = 0.02
+_BATCH_SECONDS = 0.02
 """A lone message leaves at once. Those that follow it within this time leave together."""
 
 _ANSWER_SECONDS = 30.0
@@ -92,7 +92,7 @@ class Mailbox:
             await queue.put(pickle.dumps(batch))
             if batch[-1] is None:
                 break
-            await asyncio.sleep(BATCH_SECONDS)
+            await asyncio.sleep(_BATCH_SECONDS)
         queue.close()
 
     async def _fetch(self) -> None:

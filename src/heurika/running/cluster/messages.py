@@ -43,6 +43,7 @@ class Order(NamedTuple):
 class Report(NamedTuple):
     station: str
     ticket: int
-    seconds: float  # for which it held a slot, the judge included
+    waited_s: float  # for a free slot
+    worked_s: float  # in the slot, the judge included
     result: Result
     streams: Streams | None

@@ -78,10 +78,8 @@ def serve_worker(
             lambda _: on_ready(slots),
         )
     except (OSError, RuntimeError) as error:
-        if isinstance(refusal := error.__cause__, ValueError):
-            raise HeurikaError(
-                f"The scheduler refused this worker: {refusal}. Try another --name."
-            ) from error
+        if "name taken" in str(error.__cause__):
+            raise HeurikaError(f"A worker named '{name}' has already joined. Give another --name.") from error
         raise unreachable(address) from error
 
 

@@ -75,8 +75,8 @@ class _Station:
         self._here = Machine.here()
         self._sent: dict[int, NewSetup] = {}
         self._ready: dict[tuple[object, ...], Setup] = {}
-        self._orders: deque[Order] = deque()
-        self._started: dict[int, float] = {}
+        self._orders: deque[tuple[Order, float]] = deque()
+        self._started: dict[int, tuple[float, float]] = {}
         self._doubted: deque[tuple[float, Report]] = deque()
 
     def work(self) -> None:
@@ -84,7 +84,7 @@ class _Station:
             self._check_wanted()
             self._read_mail(0 if self._orders or self._pool.is_busy() else _LOOK_SECONDS)
             while self._orders and self._pool.has_room():
-                self._start(self._orders.popleft())
+                self._start(*self._orders.popleft())
             if self._pool.is_busy():
                 self._collect(_GLANCE_SECONDS if self._pool.has_room() else _LOOK_SECONDS)
             while self._doubted and self._doubted[0][0] <= monotonic():
@@ -98,20 +98,20 @@ class _Station:
                 case NewSetup():
                     self._sent[message.number] = message
                 case Order():
-                    self._orders.append(message)
+                    self._orders.append((message, monotonic()))
 
-    def _start(self, order: Order) -> None:
+    def _start(self, order: Order, arrived: float) -> None:
         # The ticket stands in for the run's id, which a slot only hands back.
         job = Job(
             order.ticket, self._setup(order), order.params, order.case, order.repeat, order.keep_streams
         )
-        self._started[order.ticket] = monotonic()
+        self._started[order.ticket] = arrived, monotonic()
         self._pool.submit(job)
 
     def _collect(self, seconds: float) -> None:
         for result, streams in self._pool.collect(seconds):
-            now = monotonic()
-            report = Report(self._mail.name, result.run, now - self._started.pop(result.run), result, streams)
+            now, (arrived, started) = monotonic(), self._started.pop(result.run)
+            report = Report(self._mail.name, result.run, started - arrived, now - started, result, streams)
             if result.status in ("crash", "judge-error"):
                 self._doubted.append((now + _DOUBT_SECONDS, report))
             else:

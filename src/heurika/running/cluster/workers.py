@@ -1,9 +1,10 @@
 """A cluster, as the scheduler's `Workers`."""
 
 from collections import deque
+from collections.abc import Collection
 from contextlib import ExitStack
 from time import monotonic
-from typing import NamedTuple, Self
+from typing import Self
 from uuid import uuid4
 
 from heurika import progress
@@ -12,22 +13,13 @@ from heurika.running.cluster.address import Address
 from heurika.running.cluster.connection import connected
 from heurika.running.cluster.leases import Leases
 from heurika.running.cluster.link import Link
-from heurika.running.cluster.mailbox import BATCH_SECONDS, LineDown, Mailbox
+from heurika.running.cluster.mailbox import LineDown, Mailbox
 from heurika.running.cluster.messages import Hello, Report
 from heurika.running.job import Finished, Job
 from heurika.store.blobs import Blobs
 
 _ROLL_CALL_SECONDS = 0.25
 _PATIENCE_SECONDS = 5.0
-_LEAST_LEAD_SECONDS = 5 * BATCH_SECONDS
-_MOST_LEAD_SECONDS = 1.0
-_TRIPS_A_JOB = 4
-"""Round trips to the scheduler, between a result and the order that follows from it."""
-
-
-class _Roll(NamedTuple):
-    workers: frozenset[str]
-    trip_seconds: float
 
 
 class ClusterWorkers:
@@ -37,7 +29,6 @@ class ClusterWorkers:
         self._address, self._blobs, self._most_slots = Address.parse(address), blobs, jobs
         self._links: dict[str, Link] = {}
         self._waiting: deque[Job] = deque()
-        self._lead_seconds = _LEAST_LEAD_SECONDS
         self._last_served = monotonic()
         self._notice = ""
         self._complaints: set[str] = set()
@@ -48,7 +39,7 @@ class ClusterWorkers:
             self._mail = stack.enter_context(Mailbox(self._client, f"heurika-{uuid4()}"))
             self._leases = Leases(self._client, self._mail.name, self._most_slots)
             stack.callback(self._leases.held.clear)
-            self._mail.subscribe(self._call_roll, _ROLL_CALL_SECONDS)
+            self._mail.subscribe(self._client.nthreads, _ROLL_CALL_SECONDS)
             self._close = stack.pop_all().close
         return self
 
@@ -60,7 +51,7 @@ class ClusterWorkers:
         return sum(link.slots for link in self._links.values())
 
     def has_room(self) -> bool:
-        return not self._waiting and (not self._links or any(map(self._has_room, self._links.values())))
+        return not self._waiting and (not self._links or any(map(Link.has_room, self._links.values())))
 
     def is_busy(self) -> bool:
         return bool(self._waiting) or any(link.owed for link in self._links.values())
@@ -87,29 +78,19 @@ class ClusterWorkers:
                     self._drop(message.worker)
                     self._links[message.station] = Link(message, self._mail, self._blobs)
                     progress.say(f"{message.machine} joined: {self.slots} at a time in all")
-                case _Roll():
+                case dict():  # the roll call's answer, keyed by worker
                     self._take_roll(message)
         self._hand_out()
         return done
 
-    def _has_room(self, link: Link) -> bool:
-        return link.has_room(self._lead_seconds)
-
     def _hand_out(self) -> None:
-        while self._waiting and (roomy := list(filter(self._has_room, self._links.values()))):
+        while self._waiting and (roomy := list(filter(Link.has_room, self._links.values()))):
             min(roomy, key=Link.load).give(self._waiting.popleft())
 
-    async def _call_roll(self) -> _Roll:
-        asked = monotonic()
-        return _Roll(frozenset(await self._client.nthreads()), monotonic() - asked)
-
-    def _take_roll(self, roll: _Roll) -> None:
-        self._lead_seconds = min(
-            max(_LEAST_LEAD_SECONDS, _TRIPS_A_JOB * roll.trip_seconds), _MOST_LEAD_SECONDS
-        )
+    def _take_roll(self, workers: Collection[str]) -> None:
         if self._client.status != "running":  # the mailbox is about to say so
             return
-        for worker in self._leases.renew(roll.workers):
+        for worker in self._leases.renew(workers):
             self._drop(worker)
         self._report_unfit()
         self._report_waiting()
