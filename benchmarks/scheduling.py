@@ -23,14 +23,19 @@ MEMORY_MB = 400
 
 
 def run(solver: str, seeds: list[int]) -> dict[int, dict[str, Any]]:
-    """The cases of one run, by seed. A failed case, as one that passes the time limit, ends the benchmark."""
+    """The cases of one run, by seed. A failed case scores 0, as in the contest."""
     words = ["--contest", "scheduling", "--solver", solver, "--seeds", ",".join(map(str, seeds))]
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "heurika", "run", *words, "--jobs", "1", "--json"]
         done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
-    if done.returncode:
-        sys.exit(f"The run of {solver} failed.\n{done.stdout}")
-    return {int(case["case"]): case for case in json.loads(done.stdout)["cases"]}
+    if not done.stdout:
+        sys.exit(f"The run of {solver} did not start.")
+    cases = json.loads(done.stdout)["cases"]
+    for case in cases:
+        if case["status"] != "ok":
+            print(f"{solver} failed on {case['case']}: {case['message']}")
+            case["score"] = 0
+    return {int(case["case"]): case for case in cases}
 
 
 def main() -> None:
@@ -48,7 +53,7 @@ def main() -> None:
     targets = {"beam": BEAM_RATIO * peer_loss, "anneal": ANNEAL_LOSS}
 
     print(f"{len(best)} seeds, with a new best on {sum(best[seed] > known[seed] for seed in best)}")
-    print(f"{'solver':8}{'loss':>12}{'/ peer':>10}{'at best':>9}{'max s':>8}{'max MB':>8}")
+    print(f"{'solver':8}{'loss':>12}{'/ peer':>10}{'at best':>9}{'max s':>8}{'max MB':>8}{'CPU':>6}")
     print(f"{'peer':8}{peer_loss:12,.1f}{1:10.3f}{sum(best[seed] == peer[seed] for seed in best):9}")
     missed = []
     for solver, cases in runs.items():
@@ -56,7 +61,8 @@ def main() -> None:
         loss = fmean(losses)
         ratio = f"{loss / peer_loss:.3f}" if peer_loss else "-"
         wall, memory = (max(case[key] for case in cases.values()) for key in ("wall_s", "memory_mb"))
-        print(f"{solver:8}{loss:12,.1f}{ratio:>10}{losses.count(0):9}{wall:8.3f}{memory:8.0f}")
+        share = fmean(case["cpu_s"] / case["wall_s"] for case in cases.values())  # low on a busy machine
+        print(f"{solver:8}{loss:12,.1f}{ratio:>10}{losses.count(0):9}{wall:8.3f}{memory:8.0f}{share:6.0%}")
         if loss > targets.get(solver, loss) or memory > MEMORY_MB:
             missed.append(solver)
     if missed:
