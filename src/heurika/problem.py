@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Literal, NamedTuple, Protocol
 
 from heurika.errors import HeurikaError
@@ -108,7 +107,7 @@ class Solver(NamedTuple):
     command: Command
     build: tuple[Command, ...] = ()
     files: tuple[str, ...] = ()
-    params: Mapping[str, Param] = MappingProxyType({})
+    params: Mapping[str, Param] = {}
 
 
 class Contest(NamedTuple):
@@ -118,4 +117,4 @@ class Contest(NamedTuple):
     problem: Problem
     solvers: Mapping[str, Solver]
     summary: str = ""
-    commands: Mapping[str, str] = MappingProxyType({})  # `heurika NAME KEY` calls the function MODULE:NAME
+    commands: Mapping[str, str] = {}  # `heurika NAME KEY` calls the function MODULE:NAME

@@ -77,3 +77,22 @@ def test_the_commit_is_kept(folder):
     assert subprocess.check_output([*git, "status", "--short"]) == b""
     folder.write("main.py", "print('Score = 2')")
     assert folder.json("run", "--seeds", "0")["commit"] == head + "-dirty"
+
+
+def test_a_program_that_was_up_to_date_is_still_built_for_each_setting(folder):
+    folder.write("main.c", '#include <stdio.h>\nint main() { printf("Score = %d\\n", LEVEL); }')
+    folder.write("Makefile", "out: main.c\n\tcc -DLEVEL=$(LEVEL) main.c -o out\n")
+    folder.write(
+        "heurika.toml",
+        """
+        [problem]
+        objective = "max"
+        [solver]
+        build = "make LEVEL={level}"
+        command = "./out"
+        [params]
+        level = { choices = [1, 2] }
+        """,
+    )
+    folder.cases("--seeds", "0")
+    assert folder.json("tune", "--seeds", "0-7", "--budget", "40")["best"] == {"level": 2}

@@ -20,13 +20,16 @@ INSTALLED = "installed/"
 """Where a bundle keeps the source of a contest's solver, which runs from where it is installed."""
 
 _BUILD_LOG_LINES = 40
+_MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Linux's, and macOS's two
 _TOOLS = ("generator", "judge", "tester", "picture", "measure")
 
 
 def freeze_tools(problem: Problem, home: Path, blobs: Blobs) -> tuple[Problem, Bundle]:
     _build_at_home(problem.build, {}, home, blobs)
     commands = {role: localised(getattr(problem, role), home) for role in _TOOLS}
-    bundle = Bundle(str(home), _keep(find_sources(commands.values(), problem.files, home), home, blobs))
+    paths = find_sources((*problem.build, *commands.values()), problem.files, home)
+    built = _compiled((commands["judge"], commands["tester"]), home) if problem.build else set()
+    bundle = Bundle(str(home), (*_keep(paths - built, home, blobs), *_keep(built, home, blobs, built=True)))
     return problem._replace(**commands), bundle  # type: ignore[arg-type]
 
 
@@ -40,6 +43,7 @@ def freeze_solver(
     solver = solver._replace(command=localised(solver.command, home), build=steps)
     after = _stamps((*steps, solver.command), home) if steps else {}
     built = {path for path, stamp in after.items() if before.get(path) != stamp}
+    built |= _compiled((solver.command,), home) if steps else set()
     paths = find_sources((*steps, solver.command), solver.files, home)
     files = (*_keep(paths - built, home, blobs), *_keep(built, home, blobs, built=True), *binary)
     installed = (_kept(INSTALLED + path.name, path, blobs) for path in installed_sources(solver.command))
@@ -106,6 +110,12 @@ def _build(
     files = _keep(made, target, bench.blobs, built=True)
     bench.remove_stage(str(target))
     return files
+
+
+def _compiled(commands: Iterable[Command], home: Path) -> set[str]:
+    """The commands' programs in machine code. They are built, even if make or cargo found nothing to do."""
+    programs = find_sources((command[:1] for command in commands), (), home)
+    return {path for path in programs if (home / path).read_bytes().startswith(_MACHINE_CODE)}
 
 
 def _is_binary(path: str) -> bool:

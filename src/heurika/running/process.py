@@ -16,6 +16,7 @@ from heurika.running import system
 from heurika.store.rows import Status
 
 INSPECTION_SECONDS = 0.01
+_LONGEST_INSPECTION_SECONDS = 0.05  # the gap grows to this as a program ages, as each look takes its CPU
 _PYTHON_IGNORES = (signal.SIGPIPE, signal.SIGXFSZ)
 
 
@@ -151,9 +152,11 @@ class Supervisor:
             if handler := self._handlers.get(fd):
                 handler()
         if (now := monotonic()) >= self._inspection_due:
-            self._inspection_due = now + INSPECTION_SECONDS
+            self._inspection_due = now + _LONGEST_INSPECTION_SECONDS
             for child in self._living.values():
                 self._inspect(child, now)
+                gap = min((now - child.started) / 4, child.deadline - now)
+                self._inspection_due = min(self._inspection_due, now + max(gap, INSPECTION_SECONDS))
 
     def kill(self, child: Child, broken_limit: Status | None = None) -> None:
         child.broken_limit = child.broken_limit or broken_limit

@@ -14,7 +14,7 @@ from heurika.tuning.space import Floats
 
 _RIDGE = 1e-9
 _KNEE_IN_NOISES = 4.0
-_KNEE_QUANTILE = 0.5
+_KNEE_QUANTILE = 0.8
 
 
 class Runs(NamedTuple):

@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 
     @classmethod
     def expected(cls, axes: int) -> "Shape":
-        return cls(np.array([2.0, -3.0, *[special.logit(1 / (axes + 1))] * axes, *[np.log(0.6)] * axes]))
+        return cls(np.array([4.0, -7.0, *[special.logit(1 / (axes + 1))] * axes, *[np.log(1.2)] * axes]))
 
     @property
     def signal(self) -> float:
@@ -86,14 +86,14 @@ class Surface:
     def refitted(self) -> "Surface":
         """With the shape that explains the evidence best."""
         axes = len(self._is_choice)
-        expected, leeway = Shape.expected(axes).vector, np.array([3.0, 3.0, *[2.0] * axes, *[0.6] * axes])
+        expected, leeway = Shape.expected(axes).vector, np.array([3.0, 3.0, *[2.0] * axes, *[0.8] * axes])
 
         def cost(vector: Floats) -> tuple[float, Floats]:
             surprise, slope = self._with(vector)._surprise()
             strain = (vector - expected) / leeway
             return surprise + strain @ strain / 2, slope + strain / leeway
 
-        bounds = [(-6, 16), (-8, 12), *[(-12, 4)] * axes, *[(-3, 1.5)] * axes]
+        bounds = [(-6, 16), (-10, 12), *[(-12, 4)] * axes, *[(-3, 1.5)] * axes]
         options = {"maxfun": _FIT_STEPS, "ftol": 1e-5}
         return self._with(
             optimize.minimize(cost, self.shape.vector, jac=True, bounds=bounds, options=options).x

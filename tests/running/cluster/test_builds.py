@@ -4,7 +4,6 @@ from heurika.problem import Problem, Solver
 from heurika.running.cluster.builds import needed_builds
 from heurika.running.cluster.machine import Machine
 from heurika.running.job import Bundle, KeptFile, Setup
-from heurika.store.blobs import Blobs
 
 HOME = Machine(("Linux", "x86_64"), (2, 36), b"avx2")
 OTHER_PROCESSOR = HOME._replace(processor=b"avx512")
@@ -22,13 +21,11 @@ OLDER = HOME._replace(libc=(2, 31))
         (OLDER, "-O2", ["program", "tools"]),
     ],
 )
-def test_what_is_built_again(tmp_path, here, tool_option, roles):
-    blobs = Blobs(tmp_path)
-    # As make leaves a program that was up to date: not marked as built.
-    bundle = Bundle("/project", (KeptFile("out/program", blobs.put(b"\x7fELF"), True, 0),))
+def test_what_is_built_again(here, tool_option, roles):
+    bundle = Bundle("/project", (KeptFile("out/program", "digest", True, 0, built=True),))
     problem = Problem("max", build=(("cc", tool_option),), judge=("./out/program",))
     setup = Setup(problem, bundle, "main", Solver(("./out/program",), build=(("make",),)), bundle)
-    assert [build.role for build in needed_builds(setup, {}, HOME, here, blobs)] == roles
+    assert [build.role for build in needed_builds(setup, {}, HOME, here)] == roles
 
 
 def test_a_foreign_machine_builds_each_setting_and_the_judge_once(cluster, folder, tmp_path):
@@ -41,12 +38,13 @@ def test_a_foreign_machine_builds_each_setting_and_the_judge_once(cluster, folde
         """,
     )
     folder.write(
-        "judge.c", '#include <stdio.h>\nint main() { int n; scanf("%d", &n); printf("Score = %d\\n", n); }'
+        "main.c", '#include <stdio.h>\nint main() { int n; scanf("%d", &n); printf("Score = %d\\n", n); }'
     )
+    folder.write("judge.sh", "cc main.$1 -o judge")
     configuration = """
         [problem]
         objective = "max"
-        build = "cc judge.c -o judge"
+        build = "sh judge.sh c"
         judge = "./judge"
         %s
         [solver]
@@ -64,7 +62,7 @@ def test_a_foreign_machine_builds_each_setting_and_the_judge_once(cluster, folde
     folder.write("heurika.toml", configuration % "")
     assert "every source in `files` under [problem]" in folder.refusal("run", *options)
 
-    folder.write("heurika.toml", configuration % 'files = ["judge.c"]')
+    folder.write("heurika.toml", configuration % 'files = ["main.c"]')
     for width in (1, 2):
         cases = folder.cases(*options, "--param", f"width={width}")
         assert {case["score"] for case in cases} == {10 * width + 7}

@@ -13,9 +13,7 @@ from heurika.running.bench import Bench
 from heurika.running.building import build_params, rebuild
 from heurika.running.cluster.machine import Machine
 from heurika.running.job import Bundle, KeptFile, Setup
-from heurika.store.blobs import Blobs, digest_of, write_atomically
-
-_MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Linux's, and macOS's two
+from heurika.store.blobs import digest_of, write_atomically
 
 
 class Build(NamedTuple):
@@ -33,12 +31,9 @@ def away_from_home(setup: Setup) -> Setup:
     return setup._replace(tools=tools, program=program)
 
 
-def needed_builds(
-    setup: Setup, params: Mapping[str, Value], built_on: Machine, here: Machine, blobs: Blobs
-) -> list[Build]:
+def needed_builds(setup: Setup, params: Mapping[str, Value], built_on: Machine, here: Machine) -> list[Build]:
     builds = []
-    solver, problem = setup.solver, setup.problem
-    program = _with_products(setup.program, solver.command[:1], blobs)
+    problem, tools, _, solver, program = setup
     # A build that leaves nothing to send works on the machine itself, as warming Numba's cache does.
     if solver.build and (here != built_on or not _has_products(program)):
         builds.append(
@@ -46,11 +41,10 @@ def needed_builds(
         )
 
     # Tools are seldom tuned to a processor and slow to build, so they are used as they come if they can be.
-    tools = _with_products(setup.tools, problem.judge[:1] + problem.tester[:1], blobs)
     is_tuned = any("=native" in word for step in problem.build for word in step)
     tools_run_here = here == built_on or (here.runs_portable_code_of(built_on) and not is_tuned)
     if problem.build and _has_products(tools) and not tools_run_here:
-        builds.append(Build("tools", Solver((), problem.build, params={}), tools, {}))
+        builds.append(Build("tools", Solver((), problem.build), tools, {}))
     return builds
 
 
@@ -82,15 +76,3 @@ def _rebuilt(bench: Bench, build: Build) -> Bundle:
 
 def _has_products(bundle: Bundle) -> bool:
     return any(file.built for file in bundle.files)
-
-
-def _with_products(bundle: Bundle, programs: tuple[str, ...], blobs: Blobs) -> Bundle:
-    """Compiled programs count as built, even if make or cargo found them up to date and wrote nothing."""
-    paths = set(map(os.path.normpath, programs))
-    files = (
-        file._replace(built=True)
-        if file.path in paths and blobs.read(file.digest).startswith(_MACHINE_CODE)
-        else file
-        for file in bundle.files
-    )
-    return bundle._replace(files=tuple(files))

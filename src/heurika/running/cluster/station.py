@@ -125,7 +125,7 @@ class _Station:
             if not is_as_installed(setup.solver, setup.program):
                 raise HeurikaError("Its copy of the contest differs from yours. Install the same one.")
             setup = away_from_home(setup)
-            for build in needed_builds(setup, order.params, built_on, self._here, self._blobs):
+            for build in needed_builds(setup, order.params, built_on, self._here):
                 setup = setup._replace(**{build.role: self._build(build)})  # type: ignore[arg-type]
             self._ready[key] = setup
         return self._ready[key]
