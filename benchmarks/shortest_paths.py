@@ -2,31 +2,43 @@
 
     python benchmarks/shortest_paths.py peer REFERENCE.csv     bayes against the peer, paired by seed
     python benchmarks/shortest_paths.py least-squares          its mean score on seeds 0-999
-    python benchmarks/shortest_paths.py ideas [--seeds 0-99]   what least-squares loses without each idea
+    python benchmarks/shortest_paths.py ideas [--cases 100]    what least-squares loses without each idea
     python benchmarks/shortest_paths.py judge                  the time that the built-in judge adds to a case
 
 The table has the columns seed, D, M and kalman_mcmc (the peer's score). Scores are in millions a case, with 95%
 intervals. Exits with 1 if a target is missed.
+
+The solvers' work is fixed unless time runs short. So --unhurried, before the figure's name, gives the scores of a
+machine that is fast enough, whatever its load: it plays in this process with the clock stopped, and checks no limit.
+The table of ideas is always made that way.
 """
 
 import argparse
 import csv
 import json
+import operator
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import Any
+from unittest.mock import patch
 
 from heurika.analysis.intervals import estimate
 from heurika.contests.shortest_paths.generator import generate
+from heurika.contests.shortest_paths.grid import SIDE
 from heurika.contests.shortest_paths.instance import read_input
+from heurika.contests.shortest_paths.pace import Paced
+from heurika.contests.shortest_paths.rules import play
+from heurika.contests.shortest_paths.solve import new_learner
 
-LEAD = 1.0  # of bayes over the peer
-LEAST_SQUARES_MEAN = 973.0
+LEAD = 1e6  # of bayes over the peer
+LEAST_SQUARES_MEAN = 973e6
 JUDGE_MS = 50
 MEMORY_MB = 400
 
@@ -41,28 +53,51 @@ IDEAS = {
     "ls_warm_start": "start from the last query's fit",
 }
 
-Cases = dict[int, dict[str, Any]]
+Measure = Callable[[str, list[int]], list[int]]
+"""A solver's score on each seed."""
 
 
-def run(folder: str, solver: str, seeds: str, *more: str) -> Cases:
-    words = [
-        "--contest",
-        "shortest-paths",
-        "--solver",
-        solver,
-        "--seeds",
-        seeds,
-        "--jobs",
-        "1",
-        "--json",
-        *more,
-    ]
-    done = subprocess.run(
-        [sys.executable, "-m", "heurika", "run", *words], cwd=folder, stdout=subprocess.PIPE
-    )
+def run(solver: str, seeds: Iterable[int]) -> list[dict[str, Any]]:
+    words = ["--contest", "shortest-paths", "--solver", solver, "--seeds", ",".join(map(str, seeds))]
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "heurika", "run", *words, "--jobs", "1", "--json"]
+        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
     if done.returncode:
-        sys.exit(f"The run of {solver} failed.\n{done.stdout.decode()}")
-    return {int(case["case"]): case for case in json.loads(done.stdout)["cases"]}
+        sys.exit(f"The run of {solver} failed.\n{done.stdout}")
+    return sorted(json.loads(done.stdout)["cases"], key=lambda case: int(case["case"]))
+
+
+def within_limits(solver: str, seeds: list[int]) -> list[int]:
+    cases = run(solver, seeds)
+    walls, memory = [case["wall_s"] for case in cases], max(case["memory_mb"] for case in cases)
+    print(f"wall: median {median(walls):.2f} s, most {max(walls):.2f} s; memory: most {memory:.0f} MB")
+    if memory > MEMORY_MB:
+        sys.exit(f"Missed the target of {MEMORY_MB} MB.")
+    return [case["score"] for case in cases]
+
+
+class DirectChannel:
+    """The tester's line to a solver in this process, whose clock stands still."""
+
+    def __init__(self, solver: str) -> None:
+        self._player, self._path = Paced(new_learner(solver), start=0, limit=1, clock=lambda: 0), ""
+
+    def send(self, line: str) -> None:
+        match [int(word) for word in line.split()]:
+            case [si, sj, ti, tj]:
+                self._path = self._player.ask(SIDE * si + sj, SIDE * ti + tj)
+            case [reported]:
+                self._player.tell(reported)
+
+    def receive(self, what: str) -> str:
+        return self._path
+
+
+input_of = cache(generate)
+
+
+def unhurried(solver: str, seeds: list[int]) -> list[int]:
+    return [play(input_of(seed), DirectChannel(solver)) for seed in seeds]
 
 
 def millions(scores: Iterable[float], sign: str = "") -> str:
@@ -70,54 +105,46 @@ def millions(scores: Iterable[float], sign: str = "") -> str:
     return f"{mean:{sign}.2f} ({low:{sign}.2f} to {high:{sign}.2f})"
 
 
-def mean_score(cases: Cases) -> float:
-    """Prints the run's score and what it used."""
-    scores, walls = ([case[key] for case in cases.values()] for key in ("score", "wall_s"))
-    memory = max(case["memory_mb"] for case in cases.values())
-    print(f"{len(cases)} seeds: {millions(scores)}")
-    print(f"wall: median {median(walls):.2f} s, most {max(walls):.2f} s; memory: most {memory:.0f} MB")
-    if memory > MEMORY_MB:
-        sys.exit(f"Missed the target of {MEMORY_MB} MB.")
-    return estimate(scores).mean / 1e6
+def scores_of(measure: Measure, solver: str, seeds: Iterable[int]) -> list[int]:
+    scores = measure(solver, list(seeds))
+    print(f"{solver} on {len(scores)} seeds: {millions(scores)}")
+    return scores
 
 
-def against_peer(folder: str, reference: Path) -> bool:
-    rows = {int(row["seed"]): row for row in csv.DictReader(reference.read_text().splitlines())}
-    cases = run(folder, "bayes", ",".join(map(str, rows)))
-    mean_score(cases)
-    leads = {seed: cases[seed]["score"] - int(row["kalman_mcmc"]) for seed, row in rows.items()}
+def lead_over_peer(measure: Measure, reference: Path) -> float:
+    rows = sorted(csv.DictReader(reference.read_text().splitlines()), key=lambda row: int(row["seed"]))
+    scores = scores_of(measure, "bayes", (int(row["seed"]) for row in rows))
+    leads = [score - int(row["kalman_mcmc"]) for score, row in zip(scores, rows, strict=True)]
     for parts in "12", "1", "2":
-        if some := [lead for seed, lead in leads.items() if rows[seed]["M"] in parts]:
+        if some := [lead for lead, row in zip(leads, rows, strict=True) if row["M"] in parts]:
             wins = sum(lead > 0 for lead in some)
             print(f"M = {' or '.join(parts)}: lead {millions(some, '+')}, ahead on {wins} of {len(some)}")
-    return estimate(list(leads.values())).mean / 1e6 >= LEAD
+    return fmean(leads)
 
 
-def ideas(folder: str, seeds: str) -> None:
-    whole = run(folder, "least-squares", seeds)
-    mean_score(whole)
+def ideas(seeds: list[int]) -> None:
+    whole = scores_of(unhurried, "least-squares", seeds)
     print("\n| idea | switched off by | worth |\n|---|---|---|")
     for name, idea in IDEAS.items():
-        without = run(folder, "least-squares", seeds, "--param", f"{name}=0")
-        worth = millions((whole[seed]["score"] - without[seed]["score"] for seed in whole), "+")
-        print(f"| {idea} | `{name}=0` | {worth} |", flush=True)
+        with patch.dict(os.environ, {name: "0"}):
+            losses = map(operator.sub, whole, unhurried("least-squares", seeds))
+        print(f"| {idea} | `{name}=0` | {millions(losses, '+')} |", flush=True)
 
 
-def judge_ms(folder: str, count: int = 30) -> float:
-    """`uniform` under the runner, against the same program reading the judge's lines from a file."""
-    text, transcript = generate(0), Path(folder, "transcript.txt")
-    transcript.write_text("".join(f"{query.ends}\n{query.shortest}\n" for query in read_input(text).queries))
+def judge_ms(count: int = 30) -> float:
+    """`uniform` under the runner, against the same program given all the judge's lines at once."""
+    text = generate(0)
+    transcript = "".join(f"{query.ends}\n{query.shortest}\n" for query in read_input(text).queries)
     program = [sys.executable, "-m", "heurika.contests.shortest_paths.solve", "uniform"]
     alone, reading = [], []
     for _ in range(count):
-        with transcript.open() as lines:
-            start = time.perf_counter()
-            subprocess.run(program, stdin=lines, stdout=subprocess.DEVNULL, check=True)
+        start = time.perf_counter()
+        subprocess.run(program, input=transcript, text=True, stdout=subprocess.DEVNULL, check=True)
         middle = time.perf_counter()
         read_input(text)
         alone.append(middle - start)
         reading.append(time.perf_counter() - middle)
-    judged = [case["wall_s"] for case in run(folder, "uniform", f"0-{count - 1}").values()]
+    judged = [case["wall_s"] for case in run("uniform", range(count))]
     talk, before = 1000 * (median(judged) - median(alone)), 1000 * median(reading)
     print(
         f"The judge adds {talk:.1f} ms on the solver's clock, and {before:.1f} ms before it to read the input."
@@ -127,22 +154,23 @@ def judge_ms(folder: str, count: int = 30) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--unhurried", action="store_true")
     figures = parser.add_subparsers(dest="figure", required=True)
     figures.add_parser("peer").add_argument("reference", type=Path)
-    figures.add_parser("least-squares").add_argument("--seeds", default="0-999")
-    figures.add_parser("ideas").add_argument("--seeds", default="0-99")
+    figures.add_parser("least-squares").add_argument("--cases", type=int, default=1000)
+    figures.add_parser("ideas").add_argument("--cases", type=int, default=100)
     figures.add_parser("judge")
     arguments, met = parser.parse_args(), True
-    with tempfile.TemporaryDirectory() as folder:
-        match arguments.figure:
-            case "peer":
-                met = against_peer(folder, arguments.reference)
-            case "least-squares":
-                met = mean_score(run(folder, "least-squares", arguments.seeds)) >= LEAST_SQUARES_MEAN
-            case "ideas":
-                ideas(folder, arguments.seeds)
-            case "judge":
-                met = judge_ms(folder) <= JUDGE_MS
+    measure = unhurried if arguments.unhurried else within_limits
+    match arguments.figure:
+        case "peer":
+            met = lead_over_peer(measure, arguments.reference) >= LEAD
+        case "least-squares":
+            met = fmean(scores_of(measure, "least-squares", range(arguments.cases))) >= LEAST_SQUARES_MEAN
+        case "ideas":
+            ideas(list(range(arguments.cases)))
+        case "judge":
+            met = judge_ms() <= JUDGE_MS
     if not met:
         sys.exit("Missed the target.")
 

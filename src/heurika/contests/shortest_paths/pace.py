@@ -10,8 +10,9 @@ from heurika.contests.shortest_paths.routes import cheapest_path
 
 _GROWTH = 1.3  # queries to come take longer than those so far, because there is more to remember
 _COASTING_SHARE = 0.3  # of a query's thinking, at most, goes to finding one path
-_GRACE = 0.05  # of the limit: coasting may run this far past the deadline for learning
 _LEARNING_SHARE = 0.86  # of the limit; the rest absorbs a last refit or a hiccup
+_GRACE = 0.08  # of the limit: coasting and essential learning may run this much longer
+_ESSENTIAL = 100  # reports; with fewer, the estimates are not worth coasting on
 
 
 class Learner(Protocol):
@@ -26,7 +27,7 @@ class Learner(Protocol):
 
 
 class Paced:
-    """In turn, as time runs short: tell the learner to hurry; stop learning; stop searching."""
+    """As time runs short: hurry the learner; then *coast* on its estimates; then stop searching."""
 
     def __init__(
         self, learner: Learner, start: float, limit: float, clock: Callable[[], float] = time.monotonic
@@ -46,13 +47,13 @@ class Paced:
         thinking, waiting = self._thinking / (self._learnt + 30), self._waiting / (self._answered + 30)
         spare = (self._deadline - now) / (QUERIES - self._answered) - waiting  # for each query left
         self._hurried, self._edges = spare < _GROWTH * thinking, None
-        if spare > _COASTING_SHARE * thinking:
-            self._edges = self._learner.choose(source, target)
-            path = spell(source, self._edges.tolist())
-        elif spare + self._grace / (QUERIES - self._answered) > 0:
+        if spare + self._grace / (QUERIES - self._answered) < 0:
+            path = corner_path(source, target)
+        elif spare < _COASTING_SHARE * thinking and self._learnt >= _ESSENTIAL:
             path = spell(source, cheapest_path(self._learner.lengths, source, target).tolist())
         else:
-            path = corner_path(source, target)
+            self._edges = self._learner.choose(source, target)
+            path = spell(source, self._edges.tolist())
         self._left_at = self._clock()
         self._thinking += 0 if self._edges is None else self._left_at - now
         return path

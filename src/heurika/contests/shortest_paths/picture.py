@@ -64,6 +64,8 @@ def _estimate(played: list[Turn]) -> list[float]:
     belief = Belief()
     for turn in played:
         belief.observe(np.array(turn.edges), turn.reported)
+        if belief.is_stale(growth=1):
+            belief.refit()
     belief.refit()
     return [float(length) for length in belief.filter.mean]
 
@@ -72,7 +74,10 @@ def _map(panel: int, title: str, values: Sequence[float], low: int, high: int, r
     left = LEFT + panel * (MAP + GAP)
     yield _text(left, TOP - 14, title, 'font-size="14"')
     yield '<g stroke-width="5">'
-    for edge, value in enumerate(values):
+    # Dark edges go on top, so that the roads that matter are unbroken at crossings.
+    for edge, value in sorted(
+        enumerate(values), key=lambda pair: pair[1], reverse=sum(ramp[0]) < sum(ramp[-1])
+    ):
         line, place = divmod(edge, SPAN)
         along, across = CELL * place, CELL * (line % SIDE)
         x, y, way = (along, across, "h") if line < SIDE else (across, along, "v")
