@@ -28,7 +28,7 @@ def rankings(sheets: Sequence[Sheet], b: Sheet, scale: Scale) -> list[dict[str, 
 
 def _ranking(sheets: Sequence[Sheet], cases: frozenset[int], scale: Scale) -> dict[str, Any]:
     """A run that lacks some of the cases has no standing."""
-    rows = [[row for number, row in sheet.rows.items() if number in cases] for sheet in sheets]
+    rows = [[sheet.rows[number] for number in cases if number in sheet.rows] for sheet in sheets]
     entrants = {index: own for index, own in enumerate(rows) if len(own) == len(cases)}
     for index, own in entrants.items():
         scale.cover(sheets[index].score[row] for row in own)

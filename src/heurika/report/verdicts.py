@@ -11,10 +11,10 @@ from heurika.analysis.scale import Scale
 from heurika.report.sheets import Sheet, common_cases
 from heurika.store.database import Store
 
-BUDGET = 1_000_000
+BUDGET = 600_000
 """Cases to compare over all pairs. Pairs grow with the square of the runs, so the least wanted go without."""
 
-_LEAST_COST = 500  # a test of few cases costs about as much as this many
+_LEAST_COST = 200  # a test of few cases costs about as much as this many
 
 _OPPOSITE: dict[Verdict, Verdict] = {"better": "worse", "worse": "better", "undecided": "undecided"}
 

@@ -193,7 +193,7 @@ class Store:
         return ((case, digest, _score(score)) for case, digest, score in rows)
 
     def results_by_field(self, run: Run) -> dict[str, Sequence[Any]]:
-        """The part of `results` that a report draws, with a sequence for each field, at a third of the cost."""
+        """The part of `results` that a report draws, with a sequence for each field."""
         cursor = self._db.execute(
             """SELECT "case", digest, status, score, wall_s, memory_mb, message, columns FROM results
             WHERE run = ? ORDER BY length("case"), "case", repeat, seat""",

@@ -7,6 +7,7 @@ const pageStyle = getComputedStyle(document.documentElement);
 const colour = (name) => pageStyle.getPropertyValue(`--${name}`);
 
 const MOST_TICKS = 20;
+const CROWD = 500;
 const SHARES = { tickformat: ".4~%" };
 
 const leftOut = (count) => (count ? ` (not drawn, for lack of a value: ${plural(count, "case")})` : "");
@@ -33,11 +34,35 @@ function placing(values, few = 0) {
 }
 
 function dots(name, tint, x, y, text, marker = {}) {
-  const isCrowd = x.length > 1500;
+  // Of a crowd Plotly draws one dot, and `paintCrowds` the rest. Hovering, zooming and the legend still know them all.
+  const crowd = x.length > CROWD && !marker.size && { size: 3, opacity: 0.5, maxdisplayed: 1 };
   return {
     name: plain(name), x, y, text, type: "scatter", mode: "markers", hoverinfo: "text",
-    marker: { color: colour(tint), size: isCrowd ? 3 : 7, opacity: isCrowd ? 0.5 : 0.75, ...marker },
+    marker: { color: colour(tint), size: 7, opacity: 0.75, ...marker, ...crowd },
   };
+}
+
+/** An SVG element for each of many thousand dots takes seconds, and WebGL is missing or slow without a GPU. */
+function paintCrowds(node) {
+  node.querySelector("canvas.crowds")?.remove();
+  const crowds = node.data.filter((trace) => trace.marker?.maxdisplayed && trace.visible !== "legendonly");
+  if (!crowds.length) return;
+  const area = node.querySelector(".nsewdrag").getBBox();
+  const [width, height] = [area.width * devicePixelRatio, area.height * devicePixelRatio];
+  const style = `left: ${area.x}px; top: ${area.y}px; width: ${area.width}px; height: ${area.height}px`;
+  const canvas = element("canvas.crowds", { width, height, style });
+  const brush = canvas.getContext("2d");
+  const along = ({ range: [low, high] }, value) => (value - low) / (high - low);
+  for (const { x, y, marker } of crowds) {
+    const size = marker.size * devicePixelRatio;
+    Object.assign(brush, { fillStyle: marker.color, globalAlpha: marker.opacity });
+    x.forEach((value, position) => {
+      if (isMissing(value)) return;
+      const [left, up] = [along(node.layout.xaxis, value), along(node.layout.yaxis, y[position])];
+      brush.fillRect(left * width - size / 2, (1 - up) * height - size / 2, size, size);
+    });
+  }
+  node.querySelector(".main-svg").after(canvas);
 }
 
 function level(y, tint, text = "") {
@@ -60,7 +85,9 @@ function chart(describe, onpoint) {
       hoverlabel: { bgcolor: colour("card"), bordercolor: colour("rule"), font: { color: colour("ink") } },
       hovermode: "closest",
       ...layout,
-    }, { responsive: true, displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]] });
+    }, { responsive: true, displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] });
+    paintCrowds(node);
+    if (isNew) node.on("plotly_afterplot", () => paintCrowds(node));
     if (isNew && onpoint) node.on("plotly_click", ({ points }) => onpoint(points[0]));
   });
   return node;
