@@ -1,0 +1,13 @@
+"""PyTorch's ATen operators on lazy tensors. Each function takes the arguments of its operator, in their order."""
+
+from collections.abc import Callable
+from typing import Any
+
+from heurika.export.network.operators import elementwise, products, reductions, shapes
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    **elementwise.OPERATORS,
+    **products.OPERATORS,
+    **reductions.OPERATORS,
+    **shapes.OPERATORS,
+}

@@ -1,0 +1,61 @@
+"""A model with its lowered form: what an export writes, in the precision that fits."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+from heurika.errors import HeurikaError
+from heurika.export.network.cpp_source import identifier, optimised, runtime, write_cpp
+from heurika.export.network.lowering import lower
+from heurika.export.network.models import Model
+from heurika.export.network.numpy_source import write_numpy
+from heurika.export.network.packing import packing_for
+from heurika.export.network.program import Buffer, Program
+from heurika.export.network.quantising import PRECISIONS, Precision, Stored, quantise
+from heurika.export.presets import Preset
+
+
+class Translation(NamedTuple):
+    name: str
+    model: Model
+    program: Program
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        return cls(identifier(model.name), model, lower(model))
+
+    @property
+    def guard(self) -> str:
+        return f"HEURIKA_NETWORK_{self.name}"
+
+    def weights(self, precision: Precision) -> dict[Buffer, Stored]:
+        return {buffer: quantise(weights, precision) for buffer, weights in self.program.weights.items()}
+
+    def as_numpy(self, precision: Precision, preset: Preset) -> str:
+        return write_numpy(self.program, self.weights(precision), packing_for(preset))
+
+
+def as_cpp(translations: list[Translation], precision: Precision, preset: Preset) -> str:
+    """The networks, after one copy of the code that they share."""
+    parts = [runtime()]
+    for own in translations:
+        source = write_cpp(own.name, own.program, own.weights(precision), packing_for(preset))
+        parts.append(f"#ifndef {own.guard}\n#define {own.guard}\n{source}#endif\n")
+    return optimised("\n".join(parts))
+
+
+def fitting(write: Callable[[Precision], str], preset: Preset, wanted: str | None) -> tuple[Precision, str]:
+    """The wanted precision, or else the most exact one, whose text the judge accepts."""
+    tried = [precision for precision in PRECISIONS if wanted in (None, precision)]
+    if not tried:
+        raise HeurikaError(f"There is no precision '{wanted}'. Choose from: {', '.join(PRECISIONS)}.")
+    for precision in tried:
+        text = write(precision)
+        if not preset.excess(text):
+            return precision, text
+    remedy = "Make the network smaller" + (
+        "" if precision == PRECISIONS[-1] else ", or leave out --precision"
+    )
+    raise HeurikaError(
+        f"With {precision} weights the file is {preset.excess(text):,} {preset.size_unit} over {preset.name}'s "
+        f"limit of {preset.size_limit:,}. {remedy}."
+    )
