@@ -1,0 +1,63 @@
+"""The `neural` solver: `python -m heurika.contests.scheduling.neural.solve < input > answer`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from heurika.contests import startup
+from heurika.contests.scheduling import CONTEST
+from heurika.contests.scheduling.neural import DISTILL
+from heurika.contests.scheduling.rules import Schedule, read_input, read_schedule, write_schedule
+from heurika.errors import HeurikaError
+from heurika.learning import require_torch
+
+if TYPE_CHECKING:
+    from heurika.distill.student import Student
+
+WEIGHTS = Path(__file__).with_name("lookahead.safetensors")
+
+
+def load_student(weights: str = "") -> "Student":
+    """With no `weights`, the one that comes with heurika."""
+    require_torch()
+    from heurika.distill.student import Student
+
+    student = Student.load(weights or WEIGHTS)
+    if student.state != DISTILL["state"]:
+        raise HeurikaError(f"{weights} was trained on {student.state}. Give a student of this contest.")
+    return student
+
+
+def solve(text: str, *, width: int, polish: int, weights: str) -> Schedule:
+    """The clock plays no part."""
+    instance = read_input(text)
+    schedule = read_schedule(load_student(weights).solve(text, width)[0], len(instance.gains))
+    if polish > 0:
+        from heurika.contests.scheduling.neural.polish import polished
+
+        return polished(instance, schedule, polish)
+    return schedule
+
+
+def answer(text: str) -> Schedule:
+    """With the parameters of the environment."""
+    params: dict[str, Any] = {
+        name.removeprefix("neural_"): param.read(name, os.environ.get(name, param.default))
+        for name, param in CONTEST.solvers["neural"].params.items()
+    }
+    return solve(text, **params)
+
+
+def main() -> None:
+    startup.prepare()
+    try:
+        sys.stdout.write(write_schedule(answer(sys.stdin.buffer.read().decode(errors="replace"))))
+    except HeurikaError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    startup.finish()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A slow search teaches a small network, which then guides a beam."""

@@ -1,0 +1,79 @@
+"""What a problem must say for a network to learn it and a beam to search it."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from numpy.typing import ArrayLike
+
+from heurika.errors import HeurikaError
+from heurika.problem import Score
+
+
+class State(Protocol):
+    """An input and a part of an answer. Actions are numbered from 0. Two more methods are optional:
+
+    key(self) -> Hashable
+        Equal for states with the same future. A beam keeps one of them.
+    augment(self, answers: list[list[int]], rng: numpy.random.Generator) -> tuple[State, list[list[int]]]
+        Of a start: a random twin of the input, and the answers as they are there, with the same scores.
+    """
+
+    @classmethod
+    def start(cls, input: str) -> Self: ...
+
+    def features(self) -> ArrayLike:
+        """Of a start: what the encoder sees."""
+        ...
+
+    def observe(self) -> ArrayLike:
+        """What the decoder sees. The states of one input give the same shape."""
+        ...
+
+    def is_done(self) -> bool: ...
+
+    def legal_actions(self) -> Sequence[int]: ...
+
+    def advance(self, action: int) -> Self:
+        """A new state; this one stays as it is."""
+        ...
+
+    def score(self) -> Score:
+        """Of a state that is done: what the judge would say."""
+        ...
+
+    def read_answer(self, answer: str) -> list[int]:
+        """Of a start: the actions that make a solver's output."""
+        ...
+
+    def write_answer(self, actions: Sequence[int]) -> str: ...
+
+
+def import_from(project: Path) -> None:
+    """Lets `MODULE:NAME` find the project's own modules."""
+    if str(project) not in sys.path:
+        sys.path.insert(0, str(project))
+
+
+def load_class(reference: str, option: str) -> Any:
+    from pkgutil import resolve_name
+
+    try:
+        found = resolve_name(reference)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise HeurikaError(
+            f"Cannot load the {option} {reference}: {error}. Give MODULE:NAME, with MODULE.py in the project."
+        ) from None
+    if not isinstance(found, type):
+        raise HeurikaError(f"The {option} {reference} is not a class. Give MODULE:NAME of one.")
+    return found
+
+
+def load_state(reference: str) -> type[State]:
+    found: type[State] = load_class(reference, "state")
+    if missing := [name for name in vars(State) if not name.startswith("_") and not hasattr(found, name)]:
+        raise HeurikaError(
+            f"The state {reference} lacks {', '.join(missing)}. Add to it what heurika.State has."
+        )
+    return found

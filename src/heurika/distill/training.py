@@ -1,0 +1,141 @@
+"""Trains a student on a data set, or goes on with one."""
+
+import shlex
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from heurika import progress
+from heurika.distill.course import Course
+from heurika.distill.defaults import contest_defaults
+from heurika.distill.lessons import (
+    DEFAULT_NETWORK,
+    STUDENT,
+    VERSION,
+    Lesson,
+    data_of,
+    lesson_of,
+    plan_lesson,
+    save_lesson,
+    save_weights,
+    weights_of,
+)
+from heurika.distill.samples import Samples
+from heurika.distill.state import import_from, load_state
+from heurika.distill.student import Student, load_network
+from heurika.errors import HeurikaError
+from heurika.learning.checkpoints import Checkpoints
+from heurika.learning.curves import Point, load_curve
+from heurika.learning.device import choose_device
+from heurika.learning.fit import fit
+from heurika.running.job import problem_of
+from heurika.store.blobs import digest_of, write_atomically
+from heurika.store.database import Store
+from heurika.store.rows import Run
+
+
+class Training(NamedTuple):
+    name: str
+    data: str
+    inputs: int
+    parameters: int
+    teacher_score: float  # on the inputs of the curve's scores
+    score: float  # of the checkpoint that was kept
+    curve: list[Point]
+    skipped: dict[str, str]  # bad samples, with their faults
+
+
+def resolved(root: Path, contest: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, over the network's recipe, over the contest's state and network."""
+    import_from(root)
+    own = {key: value for key, value in contest_defaults(contest).items() if key in ("state", "network")}
+    options = {"network": DEFAULT_NETWORK, **own, **options}
+    if "state" not in options:
+        raise HeurikaError("Training needs the problem's state. Name its class with --state MODULE:NAME.")
+    load_state(options["state"])
+    return {**load_network(options["network"]).recipe, **options}
+
+
+def enrol(store: Store, data: Run, options: dict[str, Any], name: str | None = None) -> Run:
+    """A student with this lesson. Unless a name asks for a new one, one that has it already will do."""
+    samples, cases = Samples(store, data), store.cases(data)
+    lesson = plan_lesson(samples, cases, **resolved(store.folder.parent, data.contest, options))
+    students = [run for run in store.children(data) if run.kind == STUDENT]
+    for run in students if name is None else ():
+        if lesson_of(store, run) == lesson:
+            return run
+    with store.transaction():
+        stem = f"{data.name}-student"
+        run = store.add_run(
+            name, setup=data.setup, params={}, contest=data.contest, stem=stem, kind=STUDENT, parent=data.id
+        )
+        save_lesson(store, run, lesson)
+    return run
+
+
+def teach(store: Store, run: Run, *, device: str | None = None, threads: int | None = None) -> Training:
+    """Does what is left of a student's training."""
+    import_from(store.folder.parent)
+    data, lesson, objective = data_of(store, run), lesson_of(store, run), problem_of(run).objective
+    samples = Samples(store, data)
+    with store.lock(f"student-{run.id}"):
+        if weights_of(store, run) is None:
+            _fit(store, run, Course(lesson, samples, store.cases(data), objective), device, threads)
+    student, curve = Student.load(store.blobs.path(weights_of(store, run) or "")), load_curve(store, run)
+    taught = [samples.answered[name][0].score or 0 for name in lesson.checking]
+    return Training(
+        run.name,
+        data.name,
+        inputs=len(lesson.answers),
+        parameters=sum(own.numel() for own in student.network.parameters()),
+        teacher_score=sum(taught) / len(taught),
+        score=(max if objective == "max" else min)(point.score for point in curve),
+        curve=curve,
+        skipped=next(iter(store.records(run, "skipped", version=VERSION)), {}),
+    )
+
+
+def write_student(store: Store, run: Run, path: Path) -> None:
+    write_atomically(path, store.blobs.read(weights_of(store, run) or ""))
+
+
+def _fit(store: Store, run: Run, course: Course, device: str | None, threads: int | None) -> None:
+    lesson, objective = lesson_of(store, run), problem_of(run).objective
+    try:
+        network = course.new_network().to(choose_device(device, threads))
+    except HeurikaError:
+        if not load_curve(store, run):
+            store.drop_runs([run])
+        raise
+    progress.say(f"{run.name}: training on {len(lesson.answers):,} inputs, on {network.device}")
+    try:
+        losses, score = partial(course.losses, network), partial(course.greedy_score, network)
+        fit(network, losses, score, objective=objective, settings=lesson.fit, store=store, run=run)
+    except KeyboardInterrupt:
+        progress.say(
+            f"To go on with this student alone: heurika distill train --resume {shlex.quote(run.name)}"
+        )
+        raise
+    student = Student(network, lesson.state, objective, _provenance(store, run, lesson))
+    with store.transaction():
+        store.put_record(run, "skipped", course.skipped, version=VERSION)
+        save_weights(store, run, student.to_bytes())
+    Checkpoints(store, run).clear()
+
+
+def _provenance(store: Store, run: Run, lesson: Lesson) -> dict[str, Any]:
+    """Nothing here names a folder or a machine, for the file may be published."""
+    data = data_of(store, run)
+    results = (own for own in store.results(data) if own.repeat in lesson.answers.get(own.case, ()))
+    answers = [(own.digest, own.repeat, own.score) for own in results]
+    return {
+        "teacher": [Path(word).name for word in data.setup["solver"]["command"]],
+        "teacher_params": data.params,
+        "inputs": len(lesson.answers),
+        "answers": len(answers),
+        "data_digest": digest_of(repr(answers).encode()),
+        "batch": lesson.batch,
+        "fit": asdict(lesson.fit),
+        "steps": load_curve(store, run)[-1].step,
+    }

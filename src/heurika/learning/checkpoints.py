@@ -1,0 +1,71 @@
+"""All that a training needs to go on after a kill."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from shutil import rmtree
+from typing import Any
+
+from torch import Tensor
+from torch.optim import Optimizer
+
+from heurika import progress
+from heurika.learning.files import Unreadable, pack, unpack
+from heurika.store.blobs import write_atomically
+from heurika.store.database import Store
+from heurika.store.rows import Run
+
+KIND, VERSION = "checkpoint", 1
+KEPT = 2  # so that a damaged one costs a stretch of the training, not all of it
+
+Groups = Mapping[str, Mapping[str, Tensor]]
+"""State dicts by name."""
+
+
+class Checkpoints:
+    def __init__(self, store: Store, run: Run) -> None:
+        self.folder = store.folder / "checkpoints" / str(run.id)
+
+    def save(self, step: int, groups: Groups, about: Mapping[str, Any]) -> None:
+        tensors = {f"{group}/{name}": value for group, own in groups.items() for name, value in own.items()}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(
+            self.folder / f"{step:012}.safetensors", pack(tensors, about, kind=KIND, version=VERSION)
+        )
+        for path in self._newest_first()[KEPT:]:
+            path.unlink()
+
+    def latest(self) -> tuple[Groups, dict[str, Any]] | None:
+        """A damaged one is named and put aside."""
+        for path in self._newest_first():
+            try:
+                tensors, about = unpack(path, kind=KIND, version=VERSION)
+            except Unreadable as error:
+                progress.say(f"{error} Training goes on from before it.")
+                path.rename(path.with_suffix(".damaged"))
+                continue
+            groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
+            for key, value in tensors.items():
+                group, _, name = key.partition("/")
+                groups[group][name] = value
+            return groups, about
+        return None
+
+    def clear(self) -> None:
+        rmtree(self.folder, ignore_errors=True)
+
+    def _newest_first(self) -> list[Path]:
+        return sorted(self.folder.glob("*.safetensors"), reverse=True)
+
+
+def optimizer_tensors(optimizer: Optimizer) -> dict[str, Tensor]:
+    state = optimizer.state_dict()["state"]
+    return {f"{index}.{name}": value for index, own in state.items() for name, value in own.items()}
+
+
+def restore_optimizer(optimizer: Optimizer, tensors: Mapping[str, Tensor]) -> None:
+    state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+    for key, value in tensors.items():
+        index, _, name = key.partition(".")
+        state[int(index)][name] = value
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
