@@ -20,6 +20,11 @@ _HOMES = {
     "compare": "analysis.comparison",
     "run_against": "analysis.duel",
     "tune": "tuning.tuner",
+    "export_solver": "export.solver",
+    "export_network": "export.network.exporting",
+    "Network": "distill.network",
+    "State": "distill.state",
+    "Student": "distill.student",
 }
 __all__ = list(_HOMES)
 

@@ -118,3 +118,5 @@ class Contest(NamedTuple):
     solvers: Mapping[str, Solver]
     summary: str = ""
     commands: Mapping[str, str] = {}  # `heurika NAME KEY` calls the function MODULE:NAME
+    # By solver: the function MODULE:NAME that `export` calls, as f(output, *, judge, params, precision).
+    exporters: Mapping[str, str] = {}

@@ -15,6 +15,8 @@ COMMANDS = {
     "compare": "Say whether run B is better than run A.",
     "report": "Write the runs as one offline web page, or as CSV.",
     "tune": "Search for the best parameters.",
+    "distill": "Teach a small network from a slow solver, and search with it.",
+    "export": "Write a solver or a network as one file that a judge accepts.",
     "cluster": "Start a scheduler, or join this machine to one.",
     "prune": "Free disk space: drop old outputs, or whole runs.",
     "gen": "Write a contest's inputs.",

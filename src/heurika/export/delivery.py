@@ -20,6 +20,7 @@ class Check(NamedTuple):
     largest_error: float  # against the original: in a network's outputs, or in a solver's score
     seconds: float  # for one call of a network, or for a solver's slowest case
     details: Mapping[str, Value] = {}  # further facts, such as `precision` or `compile_s`
+    notes: tuple[str, ...] = ()  # what the user should know before submitting
 
 
 class Exported(NamedTuple):
@@ -31,6 +32,8 @@ class Exported(NamedTuple):
     largest_error: float
     seconds: float
     details: Mapping[str, Value]
+    notes: tuple[str, ...] = ()
+    settings: Mapping[str, Mapping[str, Value]] = {}  # baked parameters, by a condition such as "N <= 40"
 
 
 def deliver(

@@ -14,6 +14,7 @@ class Preset(NamedTuple):
     pragmas_before_includes: str = ""
     pragmas_after_includes: str = ""  # a target set any earlier breaks the standard library's inlining
     python_compile_argument: str | None = None  # with which the judge starts a file once, off the clock
+    python_libraries: tuple[str, ...] = ("numpy",)
 
     def size_of(self, text: str) -> int:
         """Bytes are those of UTF-8. Characters are UTF-16 units, so one above U+FFFF counts twice."""
@@ -28,8 +29,9 @@ ATCODER = Preset(
     "atcoder",
     512 * 1024,
     "bytes",
-    ("-std=gnu++23", "-O2", "-march=native"),
+    ("-std=gnu++23", "-O2", "-march=native", "-DONLINE_JUDGE", "-DATCODER"),
     python_compile_argument="ONLINE_JUDGE",
+    python_libraries=("llvmlite", "numba", "numpy", "scipy", "torch"),
 )
 CODINGAME = Preset(
     "codingame",

@@ -47,7 +47,16 @@ CONTEST = Contest(
             command=(*_PROGRAM, "greedy"),
             params={"greedy_foresight": Param(0.2, 0.02, 2.0, log=True)},
         ),
+        "neural": Solver(
+            command=("{python}", "-m", "heurika.contests.scheduling.neural.solve"),
+            params={
+                "neural_width": Param(104, 104, 104),
+                "neural_polish": Param(0, 0, 0),
+                "neural_weights": Param(""),
+            },
+        ),
     },
     summary="Hold one of 26 types of contest on each day of a year (Introduction to Heuristics Contest).",
     commands={"bound": "heurika.contests.scheduling.commands:bound"},
+    exporters={"neural": "heurika.contests.scheduling.submission.assemble:export"},
 )

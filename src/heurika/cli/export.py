@@ -1,0 +1,142 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from heurika.cli.options import Json, read_params
+from heurika.cli.printing import figure, print_json, print_line, print_table
+from heurika.errors import HeurikaError
+from heurika.export.delivery import Exported
+from heurika.export.presets import DEFAULT_JUDGE
+from heurika.store.database import Store
+from heurika.tuning.records import TUNE, Tuning, load_tuning
+
+
+def export(
+    contest: str | None = None,
+    /,
+    *,
+    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    judge: str = DEFAULT_JUDGE,
+    solver: str | None = None,
+    param: list[str] | None = None,
+    tuned: str | None = None,
+    time_limit: float | None = None,
+    seeds: str | None = None,
+    inputs: Path | None = None,
+    python: str | None = None,
+    library: list[str] | None = None,
+    model: str | None = None,
+    into: Path | None = None,
+    precision: str | None = None,
+    json: Json = False,
+) -> None:
+    """
+    Parameters
+    ----------
+    contest
+        A contest's name, or MODULE:NAME, in place of heurika.toml.
+    output
+        The file to write.
+    judge
+        atcoder or codingame.
+    solver
+        A solver of the project or the contest. By default the first.
+    param
+        KEY=VALUE, for each parameter to set.
+    tuned
+        Take the parameters, and any rules by range, from this search: its name, or "last".
+    time_limit
+        The judge's seconds for a case. By default the problem's.
+    seeds
+        The cases to check the file on. By default the first three.
+    inputs
+        A folder of input files to check it on.
+    python
+        An interpreter with the judge's versions, to check a Python file with.
+    library
+        A Python library that the judge has, and heurika does not know of.
+    model
+        A network to export in place of a solver: a .pt2 file, or MODULE:NAME.
+    into
+        A C++ source to inline the network in.
+    precision
+        fp32, fp16 or int8, for a network's weights. By default the most exact that fits.
+    """
+    if model is None and contest and contest.endswith(".pt2"):
+        model, contest = contest, None
+    if model is None:
+        from heurika.export.solver import export_solver
+
+        _refuse("a network, which --model names", {"--into": into})
+        exported = export_solver(
+            output,
+            contest=contest,
+            solver=solver,
+            judge=judge,
+            params=read_params(param),
+            tuned=_finished_search(tuned) if tuned else None,
+            time_limit=time_limit,
+            seeds=seeds,
+            inputs=inputs,
+            python=python,
+            libraries=library or (),
+            precision=precision,
+        )
+    else:
+        choices = {"CONTEST": contest, "--solver": solver, "--param": param, "--tuned": tuned}
+        checks = {"--time-limit": time_limit, "--seeds": seeds, "--inputs": inputs, "--python": python}
+        _refuse("a solver, not a network", {**choices, **checks, "--library": library})
+        from heurika.export.network.exporting import export_network
+
+        exported = export_network(model, output, judge=judge, precision=precision, into=into)
+    if json:
+        print_json(exported._asdict() | {"path": str(exported.path)})
+    else:
+        _print(exported)
+
+
+def _refuse(purpose: str, options: dict[str, object]) -> None:
+    for option, value in options.items():
+        if value is not None:
+            raise HeurikaError(f"{option} is for {purpose}. Leave it out.")
+
+
+def _finished_search(name: str) -> Tuning:
+    with Store.open() as store:
+        tuning = load_tuning(store, store.run(name, TUNE))
+    if tuning is None:
+        raise HeurikaError(
+            f"'{name}' is not a finished search. Name one, or go on with `heurika tune --resume`."
+        )
+    return tuning
+
+
+def _print(exported: Exported) -> None:
+    print_line((str(exported.path), "bold"), f" passed its check for {exported.judge}\n")
+    share = exported.size / exported.size_limit
+    facts = {
+        "size": f"{exported.size:,} {exported.size_unit}, {share:.0%} of the limit",
+        "largest error": figure(exported.largest_error),
+        "time": _duration(exported.seconds),
+    }
+    for key, value in exported.details.items():
+        is_seconds = key.endswith("_s") and not isinstance(value, str)
+        facts[key.removesuffix("_s").replace("_", " ")] = (
+            _duration(float(value)) if is_seconds else figure(value)
+        )
+    for key, fact in facts.items():
+        print_line(f"  {key:{max(map(len, facts))}}  {fact}")
+    if names := list(next(iter(exported.settings.values()), ())):
+        print_line()
+        headers = ["parameter", *(condition or "baked in" for condition in exported.settings)]
+        print_table(
+            headers, ([name, *(figure(each[name]) for each in exported.settings.values())] for name in names)
+        )
+    for note in exported.notes:
+        print_line("\n", (note, "yellow"))
+
+
+def _duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 0.1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{scale * seconds:.3g} {unit}"

@@ -1,0 +1,1 @@
+"""A solver in C++ as one file."""

@@ -1,0 +1,41 @@
+"""Tells a solver's language from its commands."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from heurika.errors import HeurikaError
+from heurika.export.cpp.build_line import SUFFIXES
+from heurika.export.cpp.drafting import draft_cpp
+from heurika.export.draft import Draft, Order
+from heurika.export.python.drafting import draft_python
+from heurika.export.python.entry import read_entry
+from heurika.export.rust.crate import MANIFEST
+from heurika.export.rust.drafting import draft_rust
+from heurika.problem import Solver
+
+
+class Language(NamedTuple):
+    name: str
+    suffixes: tuple[str, ...]
+    draft: Callable[[Order], Draft]
+
+
+def language_of(solver: Solver, home: Path) -> Language:
+    """Where the build is make or a script, `files` names the sources."""
+    built = [word for step in solver.build for word in step]
+    if any(command[0] == "cargo" for command in (*solver.build, solver.command)):
+        built += [*solver.command, MANIFEST]
+    for words in (built, solver.files):
+        paths = [path for word in words if (path := home / word.removeprefix("--manifest-path=")).is_file()]
+        if units := [path for path in paths if path.suffix in SUFFIXES]:
+            return Language("C++", SUFFIXES, partial(draft_cpp, units=units))
+        if roots := [path for path in paths if path.suffix == ".rs" or path.name == MANIFEST]:
+            return Language("Rust", (".rs",), partial(draft_rust, entry=roots[0]))
+    if entry := read_entry(solver.command):
+        return Language("Python", (".py",), partial(draft_python, entry=entry))
+    raise HeurikaError(
+        f"`{' '.join(solver.command)}` leads to no source in C++, Rust or Python, the languages that export writes. "
+        'If make or a script builds it, name the source under [solver], as in files = ["main.cpp"].'
+    )

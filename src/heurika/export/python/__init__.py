@@ -1,0 +1,1 @@
+"""A solver in Python as one file."""

@@ -1,0 +1,1 @@
+"""A solver in Rust as one file."""
