@@ -26,7 +26,7 @@ from heurika.store.rows import Case, Result
 
 SCREEN, WHOLE_PAGE = 1080, 4000  # pixels high
 
-# The report draws a plot when it comes into sight, and is busy until then.
+# The report draws the plots in sight first, and each is busy until it is drawn.
 REPORT_READY = """() => ![...document.querySelectorAll('[aria-busy]')].some(
     (node) => node.offsetHeight && node.getBoundingClientRect().top < innerHeight)"""
 PLOTLY_READY = "() => document.querySelector('.legendtext')"

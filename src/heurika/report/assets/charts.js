@@ -70,7 +70,7 @@ function level(y, tint, text = "") {
   return { type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, label, line: { color: colour(tint), width: 1.5, dash: "dash" } };
 }
 
-/** A plot with `redraw()`. `describe` returns its traces and layout, and is called only once it is in sight. */
+/** A plot with `redraw()`. `describe` returns its traces and layout, and is not called while it is hidden. */
 function chart(describe, onpoint) {
   const node = element("div.chart");
   node.redraw = whenVisible(node, async () => {

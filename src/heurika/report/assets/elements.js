@@ -40,17 +40,23 @@ function menu(name, onchange) {
   return select;
 }
 
-/** Returns a function that asks for `draw`, which then runs as soon as the node is near the screen. */
+const OUT_OF_SIGHT_MS = 1500;
+
+/** Returns a function that asks for `draw`. It runs at once if the node is in sight, and else when the page is idle. */
 function whenVisible(node, draw) {
-  const observer = new IntersectionObserver(async (entries) => {
-    if (!entries.some((entry) => entry.isIntersecting)) return;
+  let isAsked = false;
+  async function drawIfAsked() {
+    if (!isAsked || !node.offsetWidth) return;
+    isAsked = false;
     observer.disconnect();
     await draw();
-    node.ariaBusy = null;
-  }, { rootMargin: "100px" });
+    node.ariaBusy = isAsked || null;
+  }
+  const observer = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && drawIfAsked());
   return () => {
-    node.ariaBusy = "true";
+    node.ariaBusy = isAsked = true;
     observer.observe(node);
+    setTimeout(() => (window.requestIdleCallback ?? setTimeout)(drawIfAsked), OUT_OF_SIGHT_MS);
   };
 }
 

@@ -54,7 +54,7 @@ sections.tuning = () => {
     fill(summary,
       element("div.tiles",
         tile("Against the defaults", badge(tuning.verdict), `${plural(tuning.trials.length, "setting")}, ${plural(tuning.case_runs, "case run")}`),
-        confirmed("Confirmed gain", tuning.gain),
+        confirmed("Gain of the search's winner", tuning.gain),
         confirmed(`Further gain from a setting by ${tuning.feature}`, tuning.rules_gain)),
       settings(tuning));
     across.offer(["trial", ...Object.keys(tuning.defaults)]);
