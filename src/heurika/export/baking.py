@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from heurika.clock import LIMIT_VARIABLE
 from heurika.commands import fill
+from heurika.errors import HeurikaError
 from heurika.problem import Command, Problem, Solver, Value
 from heurika.running.building import build_params
 from heurika.running.choices import chosen_params
@@ -65,6 +66,11 @@ def choose_baking(
     def setting(found: Mapping[str, Value]) -> dict[str, Value]:
         return chosen_params(solver, {**found, **given})
 
+    if tuned and solver.params and (foreign := tuned.best.keys() - solver.params.keys()):
+        raise HeurikaError(
+            f"The search set {min(foreign)}, which this solver does not have. "
+            "Name the solver that was tuned with --solver, or tune this one."
+        )
     single = Baking([setting(tuned.best if tuned else {})], problem.time_limit)
     settings = [setting(found) for _, found in tuned.rules] if tuned else []
     if tuned is None or tuned.feature is None or not settings:

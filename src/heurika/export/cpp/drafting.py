@@ -35,7 +35,7 @@ def draft_cpp(order: Order, units: Sequence[Path]) -> Draft:
         notes += (f"The judge will not compile with {flags}. Write a #define for any that it needs.",)
 
     def build_as_judge(file: Path) -> Program:
-        program, seconds = compile_cpp(file, order.preset, *line.system_flags)
+        program, seconds = compile_cpp(file, order.preset, "-w", *line.system_flags)
         return Program([f"./{program.name}"], file.parent, seconds)
 
     def build_as_original(file: Path) -> Program:

@@ -1,0 +1,49 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def project(folder):
+    """A folder with three inputs, whose `solver` writes the heurika.toml."""
+
+    def solver(*, problem="time_limit = 20", params="", **keys):
+        lines = "\n".join(f"{key} = {json.dumps(value)}" for key, value in keys.items())
+        opening = f'[problem]\nobjective = "max"\ninputs = "in"\n{problem}'
+        folder.write("heurika.toml", f"{opening}\n[solver]\n{lines}\n[params]\n{params}\n")
+
+    for seed, size in enumerate((5, 50, 500)):
+        folder.write(f"in/{seed:04}.txt", f"{size} 1\n")
+    folder.solver = solver
+    return folder
+
+
+@pytest.fixture
+def alone(tmp_path):
+    """Builds a copy of an exported file in an empty folder, and returns its output for an input."""
+
+    def run(file, text):
+        home = tmp_path / "judge"
+        home.mkdir(exist_ok=True)
+        copy = shutil.copy(file, home)
+        words = [sys.executable, "-I", "-S", copy]
+        if compiler := {".cpp": ["g++", "-std=c++11"], ".rs": ["rustc"]}.get(file.suffix):
+            subprocess.run([*compiler, copy, "-o", "main"], cwd=home, check=True)
+            words = ["./main"]
+        done = subprocess.run(words, cwd=home, env={}, input=text.encode(), capture_output=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def judge_python():
+    python = os.environ.get("HEURIKA_JUDGE_PYTHON")
+    if not python:
+        pytest.skip("HEURIKA_JUDGE_PYTHON does not name an interpreter with the judge's libraries")
+    return python
