@@ -4,6 +4,7 @@ import math
 import re
 import tomllib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn, get_args
@@ -55,6 +56,17 @@ def load_project(folder: str | Path = ".", contest: str | None = None) -> Projec
     if own is None:
         raise HeurikaError(f"There is no {FILE_NAME} in {root}. Run `heurika init` there, or pass --contest.")
     return own
+
+
+def table_of_param(name: str, solver: str, folder: str | Path = ".") -> str:
+    """The table of `heurika.toml` whose entry for this parameter counts."""
+    with suppress(HeurikaError, OSError, LookupError):
+        entries = read_toml(find_root(folder) / FILE_NAME)
+        if solver == MAIN_SOLVER and name in entries["solver"]["params"]:
+            return "solver.params"
+        if name in entries["solvers"][solver]["params"]:
+            return f"solvers.{solver}.params"
+    return "params"
 
 
 def contest_references() -> dict[str, str]:
@@ -153,7 +165,9 @@ def _read_project(path: Path) -> Project:
     solvers |= {name: _read_solver(further, name, shared) for name in further.entries}
     if contest is None:
         return Project(path.parent, _read_problem(problem, None), solvers, params=shared)
-    solvers |= {name: solver for name, solver in contest.solvers.items() if name not in solvers}
+    for name, solver in contest.solvers.items():
+        params = {key: shared.get(key, param) for key, param in solver.params.items()}
+        solvers.setdefault(name, solver._replace(params=params))
     return Project(path.parent, _read_problem(problem, contest.problem), solvers, contest.name, shared)
 
 

@@ -25,6 +25,7 @@ def test_it_stops_once_decided(folder, version, shift, verdict):
     run = folder.json("run", "--against", "old", "--jobs", "1")
     assert run["comparison"]["verdict"] == verdict
     assert run["comparison"]["cases"] == len(run["cases"]) < 50
+    assert folder.json("show", run["name"])["comparison"] == run["comparison"]
     assert [listed["name"] for listed in folder.json("show")["runs"]] == ["old", run["name"]]
     assert folder.json("run", "--resume", run["name"])["cases"] == run["cases"]
 

@@ -122,3 +122,35 @@ def test_a_contest_from_gen_to_judge(folder):
 def test_the_statements_sample(folder, data):
     sample = data / "scheduling/sample_A"
     assert folder.call("judge", "scheduling", f"{sample}.in", f"{sample}.out").stdout == "Score = 1079325\n"
+
+
+def test_a_narrow_screen_loses_whole_columns_and_never_digits(folder):
+    folder.configure(
+        "import sys; [print(f'column_{n} = 123456789', file=sys.stderr) for n in range(6)]; print('Score = 1234567891')"
+    )
+    table = folder.call("run", "--seeds", "7", env=os.environ | {"COLUMNS": "80"}).stdout
+    assert table.splitlines()[2].split()[:2] == ["0007", "1,234,567,891"]
+    assert table.splitlines()[2].split()[-1] == "123,456,789"
+
+
+def test_a_look_at_one_case_is_not_the_run_before(folder):
+    folder.configure(SEED_AS_SCORE)
+    for seeds in ("1-4", "3"):
+        folder.cases("--seeds", seeds)
+    assert folder.json("run", "--seeds", "1-4")["comparison"]["a"] == folder.json("compare")["a"] == "run-1"
+
+
+def test_a_half_edited_configuration_spoils_no_run(folder):
+    folder.configure(f"open({str(folder.path / 'heurika.toml')!r}, 'a').write('['); print('Score = 3')")
+    assert folder.cases("--seeds", "0")[0]["score"] == 3
+
+
+def test_deleting_a_run_frees_only_its_own_files(folder):
+    folder.configure(SEED_AS_SCORE)
+    folder.cases("--seeds", "1")
+    for name in ("twin", "other"):
+        folder.cases("--seeds", "1", "--name", name)
+        folder.write("main.py", "print('Score = 9')")
+    folder.call("prune", "--delete", "twin", "--delete", "other")
+    assert len(list((folder.path / ".heurika/blobs").iterdir())) == 1
+    assert folder.cases("--resume", "run-1", "--seeds", "2")[1]["score"] == 2

@@ -96,3 +96,39 @@ def test_a_program_that_was_up_to_date_is_still_built_for_each_setting(folder):
     )
     folder.cases("--seeds", "0")
     assert folder.json("tune", "--seeds", "0-7", "--budget", "40")["best"] == {"level": 2}
+
+
+@pytest.mark.parametrize(
+    ("solver", "files"),
+    [
+        (
+            'command = "{python} main.py"',
+            {
+                "main.py": "import sys; sys.path.append('lib'); import part",
+                "lib/part.py": "print('Score = N')",
+            },
+        ),
+        (
+            'build = "make -B"\ncommand = "./run.sh"',
+            {
+                "run.sh": '#!/bin/sh\nexec "$(dirname "$0")"/sol\n',
+                "Makefile": "sol:\n\tcc src/*.c -o sol\n",
+                "src/main.c": '#include <stdio.h>\nint main() { puts("Score = N"); }',
+            },
+        ),
+    ],
+)
+def test_code_that_no_command_names_is_kept_too(folder, solver, files):
+    folder.write("heurika.toml", f'[problem]\nobjective = "max"\n[solver]\n{solver}')
+    for score in (1, 2):
+        for name, text in files.items():
+            folder.write(name, text.replace("= N", f"= {score}"))
+        assert folder.cases("--seeds", "0")[0]["score"] == score
+    assert folder.cases("--resume", "run-1", "--seeds", "1")[1]["score"] == 1
+    assert set(folder.json("show", "run-1", "--source", "back")["files"]) >= files.keys()
+
+
+def test_an_undeclared_parameter_arrives_as_typed(folder):
+    folder.configure("import os; print(os.environ['MASK'], os.environ['W'], 'Score = 1')")
+    folder.cases("--seeds", "0", "--param", "MASK=0011", "--param", "W=1e3")
+    assert folder.json("show", "last", "0")["output"] == "0011 1e3 Score = 1\n"

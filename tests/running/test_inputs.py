@@ -31,7 +31,9 @@ def test_missing_inputs_are_named_by_seed_and_overwrite_nothing(folder, inputs):
         "12345": 12345,
         str(largest): largest,
     }
-    assert len(folder.cases()) == 4
+    folder.write(f"{inputs}/0000.txt:Zone.Identifier", "[ZoneTransfer]")
+    assert folder.cases("--seeds", "9", "--inputs", "more")[0]["score"] == 9
+    assert [case["score"] for case in folder.cases()] == [777, 7, 12345, largest]
 
 
 def test_a_changed_generator_is_not_served_its_old_inputs(folder):

@@ -44,6 +44,7 @@ def test_a_resume_cannot_change_the_run(folder, log):
     folder.cases("--seeds", "0", "--name", "first", "--param", "x=1")
     assert len(folder.cases("--seeds", "0-1", "--param", "x=1", "--resume", "first")) == 2
     assert "--param" in folder.refusal("run", "--resume", "first", "--param", "x=2")
+    assert "--command" in folder.refusal("run", "--resume", "first", "--command", "true")
     assert "--time-limit" in folder.refusal("run", "--resume", "first", "--time-limit", "3")
     assert "--resume" in folder.refusal("run", "--seeds", "0", "--name", "first")
 
@@ -83,5 +84,4 @@ def test_the_same_from_python(folder, log):
         ("0001", 1),
         ("0002", 2),
     ]
-    heurika.run(folder=folder.path, seeds="1-4")
-    assert heurika.compare(folder=folder.path).difference == (0, 0, 0, 2)
+    assert heurika.compare(run, heurika.run(folder=folder.path, seeds="1-4")).difference == (0, 0, 0, 2)

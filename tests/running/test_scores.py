@@ -14,6 +14,7 @@ from heurika.running.scores import MOST_COLUMNS, last_score, read_columns
         (b"Score = 9007199254740993\nBestScore = 4\nScore table", 2**53 + 1),
         (b"Score = 1,234,567", 1234567),
         (b"\x1b[32mScore\x1b[0m = 12.", 12),
+        (b"Score = 1_000'000", 10**6),
         (b"score: 5", None),
     ],
 )
@@ -21,7 +22,9 @@ def test_the_last_score_counts(text, score):
     assert last_score((text,)) == score
 
 
-@pytest.mark.parametrize("written", [b"nan", b"inf", b"1e999", b"", b"1,5", b"12,34", b"1.2.3", b"0x1F"])
+@pytest.mark.parametrize(
+    "written", [b"nan", b"inf", b"1e999", b"", b"1,5", b"12,34", b"1.2.3", b"0x1F", b"1 234 567"]
+)
 def test_a_last_score_that_is_no_number_is_not_passed_over(written):
     with pytest.raises(ValueError, match="not a number"):
         last_score((b"Score = 7\nScore = " + written + b"\n",))

@@ -19,6 +19,7 @@ def test_what_an_external_judge_may_say(folder):
         "echo 123456": ("ok", 123456),
         "echo out of range; echo Score = 0": ("wrong", None),
         "echo Score = 5; exit 3": ("judge-error", None),
+        "echo bad move:; echo 17": ("judge-error", None),
         "echo hello": ("judge-error", None),
         "echo Score = NaN": ("judge-error", None),
     }

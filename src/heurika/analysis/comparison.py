@@ -12,6 +12,7 @@ from heurika.analysis.scale import Scale
 from heurika.errors import HeurikaError
 from heurika.problem import Scoring, Value
 from heurika.running.history import features_by_case, setup_today
+from heurika.running.runs import StoredRun
 from heurika.store.database import Store
 from heurika.store.rows import Run
 
@@ -44,26 +45,36 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    a: str | None = None, b: str | None = None, *, where: str | None = None, folder: str | Path = "."
+    a: str | StoredRun | None = None,
+    b: str | StoredRun | None = None,
+    *,
+    where: str | None = None,
+    folder: str | Path = ".",
 ) -> Comparison:
-    """With one name, that run against the newest; with none, the last two."""
-    with Store.open(folder) as store:
-        new = store.run(b or "last")
-        old = store.run(a) if a else run_before(store, new)
-        if b is None and old == new:
-            old = run_before(store, new)
-        if old is None:
-            raise HeurikaError(
-                f"No earlier run is on the same problem as '{new.name}'. Make another run first."
-            )
+    """With one run, that run against the newest; with none, the last two."""
+    with Store.open(next((run.folder for run in (a, b) if isinstance(run, StoredRun)), folder)) as store:
+        new = store.run(str(b or "last"))
+        old = store.run(str(a)) if a else new
+        if not (a and b) and old == new:
+            earlier = run_before(store, new)
+            if earlier is None:
+                raise HeurikaError(
+                    f"No earlier run is on the same problem as '{new.name}'. Make another run first."
+                )
+            old = earlier
         return compare_runs(store, old, new, where)
 
 
 def run_before(store: Store, run: Run) -> Run | None:
-    earlier = (
+    """A run of one case is a look at that case, and is passed over where both others are longer."""
+    earlier = [
         other for other in reversed(store.runs()) if other.id < run.id and other.contest == run.contest
-    )
-    return next((other for other in earlier if next(store.scores(other), None)), None)
+    ]
+    usable = (other for other in earlier if next(store.scores(other), None))
+    latest = next(usable, None)
+    if latest and store.count_cases(latest) == 1 < store.count_cases(run):
+        latest = next((other for other in usable if store.count_cases(other) > 1), latest)
+    return latest
 
 
 def compare_runs(store: Store, a: Run, b: Run, where: str | None = None) -> Comparison:

@@ -12,6 +12,7 @@ from heurika.errors import HeurikaError
 from heurika.running.history import setup_today
 from heurika.running.job import Job, Setup
 from heurika.running.request import Request
+from heurika.running.runs import StoredRun
 from heurika.running.scheduler import JobList, execute
 from heurika.running.session import Session, open_session, stored_setup
 from heurika.store.database import Store
@@ -61,12 +62,20 @@ class Duel:
             self.pairs.append(Pair(case.name, case.digest, old, new))
             self.test.add(self._scale.gain(case.digest, old, new) if old != new else 0.0)
 
+    def comparison(self, old: str, new: str) -> Comparison:
+        """With the sequential test's verdict, since the ordinary one does not allow for stopping early."""
+        found = compare_pairs(old, new, self.pairs, self._scale)
+        more_cases = found.more_cases or (len(self.pairs) if found.gain.mean else None)
+        return found._replace(
+            verdict=self.test.verdict, more_cases=more_cases if self.test.verdict == "undecided" else 0
+        )
 
-def run_against(against: str, **options: Any) -> Comparison:
+
+def run_against(against: str | StoredRun, **options: Any) -> Comparison:
     """Runs a solver and the program that run `against` kept, interleaved. Options are as for `run`."""
     request = Request(**options)
     with Store.open(request.folder) as store:
-        rival = store.run(against)
+        rival = store.run(str(against))
         rival_setup, cases = stored_setup(store, rival), store.cases(rival)
     with open_session(request, default_cases=cases) as session:
         if rival.contest != session.run.contest:
@@ -102,30 +111,37 @@ def fight(session: Session) -> Comparison:
     rerun = rerun_of(store, run)
     assert rerun is not None
     store.add_cases(rerun, session.cases)
+    stored_setup(store, rerun)  # refuses if it is no longer the program that would run
+    _extend_order(session)
+    duel, done = _replayed(store, run, rerun)
+    label = f"{run.name} against {rerun.note}"
+    with session.workers() as workers, progress.Progress(label, 2 * len(session.cases), done=done) as bar:
+        execute(duel, workers, store, lambda _: bar.advance())
+    return duel.comparison(rerun.note, run.name)
+
+
+def stored_duel(store: Store, run: Run) -> Comparison | None:
+    """The outcome of the run's duel, if it had one."""
+    rerun = rerun_of(store, run)
+    duel = _replayed(store, run, rerun)[0] if rerun else None
+    return duel.comparison(rerun.note, run.name) if rerun and duel and duel.pairs else None
+
+
+def _replayed(store: Store, run: Run, rerun: Run) -> tuple[Duel, int]:
+    """The duel as its stored results leave it, and their number."""
+    by_name = {case.name: case for case in store.cases(run)}
+    cases = [by_name[name] for names in store.records(run, "order", version=1) for name in names]
     scale = Scale.of(store, run.contest, setup_today(store, run).problem)
-    duel = Duel((rerun, stored_setup(store, rerun)), (run, session.setup), _order(session), scale)
-    stored = [*store.results(rerun), *store.results(run)]
+    old, new = ((each, Setup.of(each, str(store.folder.parent))) for each in (rerun, run))
+    duel, stored = Duel(old, new, cases, scale), [*store.results(rerun), *store.results(run)]
     for result in stored:
         duel.tell(result)
-    label = f"{run.name} against {rerun.note}"
-    with (
-        session.workers() as workers,
-        progress.Progress(label, 2 * len(session.cases), done=len(stored)) as bar,
-    ):
-        execute(duel, workers, store, lambda _: bar.advance())
-    comparison = compare_pairs(rerun.note, run.name, duel.pairs, scale)
-    decided = duel.test.verdict != "undecided"
-    more_cases = (
-        0 if decided else comparison.more_cases or (len(duel.pairs) if comparison.gain.mean else None)
-    )
-    return comparison._replace(verdict=duel.test.verdict, more_cases=more_cases)
+    return duel, len(stored)
 
 
-def _order(session: Session) -> list[Case]:
+def _extend_order(session: Session) -> None:
     """Shuffled, since inputs may be sorted by size. Cases added by a resume come after those before."""
     earlier = session.store.records(session.run, "order", version=1)
-    by_name = {case.name: case for case in session.cases}
-    ordered = [by_name.pop(name) for names in earlier for name in names]
-    added = random.Random(0).sample(sorted(by_name), len(by_name))
+    added = sorted({case.name for case in session.cases}.difference(*earlier))
+    random.Random(0).shuffle(added)
     session.store.put_record(session.run, "order", added, version=1, position=len(earlier))
-    return ordered + [by_name[name] for name in added]

@@ -1,6 +1,7 @@
 """The command line: a module per command, loaded only when it is called."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -28,6 +29,8 @@ COMMANDS = {
 def main() -> None:
     gc.set_threshold(100_000)  # imports and results are many objects and no garbage
     progress.enabled = True
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)
     try:

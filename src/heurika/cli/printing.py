@@ -2,11 +2,12 @@
 
 import json
 import math
+import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from heurika.problem import Value
 
@@ -18,6 +19,7 @@ Cell = str | tuple[str, str]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PIPED_WIDTH = 200
+_LEAST_WRAPPED_WIDTH = 24
 
 
 def print_json(document: Mapping[str, Any], **long_lists: Iterable[Any]) -> None:
@@ -48,21 +50,32 @@ def print_line(*cells: Cell) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], *, left: Iterable[str] = ()) -> None:
-    """The first column and those in `left` hold words; the rest hold figures. Empty columns are left out."""
+    """The first column and those in `left` hold words; the rest hold figures. Empty columns are left out.
+
+    A figure is never cut short: on a narrow screen whole columns go, from the right, and closing words wrap.
+    """
     from rich import box
     from rich.table import Table
 
-    rows, wordy = list(rows), {headers[0], *left}
-    shown = [index for index in range(len(headers)) if any(row[index] for row in rows)]
+    texts, wordy = [[*map(_text, row)] for row in rows], {headers[0], *left}
+    shown = [index for index in range(len(headers)) if any(row[index] for row in texts)]
+    widths = {index: max(len(headers[index]), *(row[index].cell_len for row in texts)) for index in shown}
+    wrapped = shown[-1] if len(shown) > 1 and headers[shown[-1]] in wordy else None
+    if wrapped is not None:
+        widths[wrapped] = min(widths[wrapped], _LEAST_WRAPPED_WIDTH)
+    while len(shown) > 3 and sum(widths[index] + 2 for index in shown) > _console().width + 2:
+        shown.pop(-1 if wrapped is None else -2)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index in shown:
-        is_words = headers[index] in wordy
-        wraps = is_words and index == shown[-1]
+        justify: Literal["left", "right"] = "left" if headers[index] in wordy else "right"
         table.add_column(
-            _text(headers[index]), justify="left" if is_words else "right", no_wrap=not wraps, overflow="fold"
+            _text(headers[index]),
+            justify=justify,
+            no_wrap=index != wrapped,
+            overflow="fold" if index == wrapped else "ellipsis",
         )
-    for row in rows:
-        table.add_row(*(_text(row[index]) for index in shown))
+    for row in texts:
+        table.add_row(*(row[index] for index in shown))
     _console().print(table)
 
 
@@ -98,4 +111,6 @@ def _text(cell: Cell) -> Any:
 def _console() -> "Console":
     from rich.console import Console
 
-    return Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH, highlight=False)
+    return Console(
+        width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else _PIPED_WIDTH, highlight=False
+    )

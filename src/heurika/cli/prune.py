@@ -14,7 +14,7 @@ def prune(*, keep: int = 5, delete: list[str] | None = None, json: Json = False)
         Instead, delete this run whole, so that its scores no longer count as the best.
     """
     with Store.open() as store:
-        runs = store.drop_runs([store.run(name) for name in delete]) if delete else 0
+        runs = history.delete_runs(store, [store.run(name) for name in delete]) if delete else 0
         outputs = 0 if delete else history.prune(store, keep)
     if json:
         print_json({"deleted_runs": runs, "pruned_cases": outputs})

@@ -21,18 +21,14 @@ def run(
         Pass the solver's standard error on as it comes. Meant for one case.
     """
     given = (options or RunOptions()).given()
-    duel = None
     if against is not None:
-        duel = run_against(against, **given)
-        name = duel.b
+        name = run_against(against, **given).b
     else:
         with open_session(Request(**given)) as session:
             name = session.run.name
             if rerun_of(session.store, session.run):
-                duel = fight(session)
+                fight(session)
             else:
                 run_cases(session, live=live)
     with Store.open() as store:
-        return (
-            1 if print_run(store, store.run(name), json=json, most_rows=_MOST_ROWS, duel=duel).failed else 0
-        )
+        return 1 if print_run(store, store.run(name), json=json, most_rows=_MOST_ROWS).failed else 0

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from heurika.analysis.comparison import Comparison
+from heurika.analysis.duel import stored_duel
 from heurika.analysis.pairs import pair_up
 from heurika.analysis.scale import Scale
 from heurika.analysis.summary import Summary, change_from_before, scale_of, summarise
@@ -19,11 +20,10 @@ from heurika.store.rows import Result, Run
 _MOST_COLUMNS = 6
 
 
-def print_run(
-    store: Store, run: Run, *, json: bool, most_rows: int, duel: Comparison | None = None
-) -> Summary:
+def print_run(store: Store, run: Run, *, json: bool, most_rows: int) -> Summary:
     scale = scale_of(store, run)
     summary = summarise(store, run, scale)
+    duel = stored_duel(store, run)
     change = duel or change_from_before(store, run, scale)
     if json:
         document = summary_json(summary) | {"comparison": change and comparison_json(change)}

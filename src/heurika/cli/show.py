@@ -7,6 +7,7 @@ from heurika.cli.options import Flag, Json
 from heurika.cli.printing import Cell, figure, percent, plural, print_json, print_line, print_table
 from heurika.cli.run_view import print_run, result_json, standing, summary_json
 from heurika.config import STATE_FOLDER, find_root
+from heurika.errors import HeurikaError
 from heurika.running.history import restore_source, view_case, write_case
 from heurika.store.database import Store
 from heurika.store.rows import Run
@@ -48,6 +49,10 @@ def show(
                 print_json({"folder": str(source), "files": files})
             else:
                 print_line(f"Wrote {plural(len(files), 'file')} of {found.name} to {source}")
+        elif found.kind == "tune":
+            raise HeurikaError(
+                f"'{found.name}' is a search. See it with `heurika tune --resume` or `heurika report`."
+            )
         elif case is not None:
             _show_case(store, found, case, json=json, whole=all)
         else:
@@ -64,7 +69,7 @@ def _list_runs(json: bool) -> None:
         print_json({"runs": [summary_json(summary) for summary, _ in summaries]})
         return
     if not summaries:
-        print_line("There are no runs yet. Make one with `heurika run`.")
+        print_line("`heurika run` has made no runs here yet.")
         return
     for summary, scale in summaries:
         run = summary.run

@@ -5,6 +5,7 @@ from typing import Any
 from heurika.cli.comparison_view import with_interval
 from heurika.cli.options import Json, RunOptions
 from heurika.cli.printing import figure, finite, percent, plural, print_json, print_line, print_table
+from heurika.config import table_of_param
 from heurika.problem import Param, Value
 from heurika.running.job import Setup
 from heurika.store.database import Store
@@ -36,7 +37,8 @@ def tune(
         print_json(_tuning_json(tuning))
         return
     with Store.open() as store:
-        params = Setup.of(store.run(tuning.name), ".").solver.params
+        setup = Setup.of(store.run(tuning.name), ".")
+    params, tables = setup.solver.params, dict[str, list[str]]()
     print_line(
         (tuning.name, "bold"),
         f": {plural(len(tuning.trials), 'setting')} in {plural(tuning.case_runs, 'case run')}\n",
@@ -54,9 +56,11 @@ def tune(
     print_table(["parameter", "default", "best", "importance", " "], rows, left=[" "])
     _print_confirmation(tuning)
     if tuning.best != tuning.defaults:
-        print_line(("\n[params]", "bold"))
         for name, param in params.items():
-            print_line(_toml_line(name, param, tuning.best[name]))
+            table = table_of_param(name, setup.solver_name)
+            tables.setdefault(table, []).append(_toml_line(name, param, tuning.best[name]))
+        for table, lines in tables.items():
+            print_line((f"\n[{table}]\n", "bold"), "\n".join(lines))
         print_line("\n", _as_options(tuning.best, tuning))
     if tuning.feature:
         _print_rules(tuning)

@@ -121,6 +121,12 @@ class Bench:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
+    def call_for_text(self, command: Command, folder: str, seconds: float, *arguments: object) -> bytes:
+        text = self.call_tool(command, folder, seconds, *arguments)
+        if not isinstance(text, str):
+            raise ToolFailed(f"{command[0]} returned {text!r:.40}. It must return a string.")
+        return text.encode()
+
 
 def with_values(environment: Mapping[bytes, bytes], values: Mapping[str, object]) -> dict[bytes, bytes]:
     return {**environment, **{name.encode(): str(value).encode() for name, value in values.items()}}

@@ -9,6 +9,7 @@ from heurika.errors import HeurikaError
 from heurika.problem import Command, Problem, Solver, Value
 from heurika.running.bench import Bench, with_values
 from heurika.running.job import BINARY, Bundle, KeptFile
+from heurika.running.nearby import nearby_code
 from heurika.running.pool import chores
 from heurika.running.process import Limits
 from heurika.running.sources import find_sources, installed_sources, localised
@@ -37,17 +38,30 @@ def freeze_solver(
     solver: Solver, params: Mapping[str, Value], home: Path, blobs: Blobs
 ) -> tuple[Solver, Bundle]:
     """The build runs in the project itself, where it finds every header and its own caches."""
+    if solver.command[:2] == ("cargo", "run"):
+        raise HeurikaError(
+            "`cargo run` starts the newest build, not the one that a run keeps, and its start counts as the "
+            'solver\'s time. Write build = "cargo build --release" and command = "target/release/NAME".'
+        )
     steps = tuple(localised(step, home) for step in solver.build)
-    before = _stamps((*steps, localised(solver.command, home)), home) if steps else {}
+    installed = [
+        _kept(INSTALLED + path.name, path, blobs) for path in installed_sources(solver.command, home)
+    ]
+
+    def stamps(listed: tuple[str, ...]) -> dict[str, int]:
+        paths = find_sources((*steps, localised(solver.command, home)), listed, home)
+        return {
+            path: (home / path).stat().st_mtime_ns
+            for path in paths | (set() if installed else nearby_code(home))
+        }
+
+    before = stamps(()) if steps else {}
     binary = _build_at_home(steps, params, home, blobs)
     solver = solver._replace(command=localised(solver.command, home), build=steps)
-    after = _stamps((*steps, solver.command), home) if steps else {}
-    built = {path for path, stamp in after.items() if before.get(path) != stamp}
+    built = {path for path, stamp in stamps(()).items() if before.get(path) != stamp} if steps else set()
     built |= _compiled((solver.command,), home) if steps else set()
-    paths = find_sources((*steps, solver.command), solver.files, home)
-    files = (*_keep(paths - built, home, blobs), *_keep(built, home, blobs, built=True), *binary)
-    installed = (_kept(INSTALLED + path.name, path, blobs) for path in installed_sources(solver.command))
-    return solver, Bundle(str(home), (*files, *installed))
+    sources = _keep(stamps(solver.files).keys() - built, home, blobs)
+    return solver, Bundle(str(home), (*sources, *_keep(built, home, blobs, built=True), *binary, *installed))
 
 
 def rebuild(bench: Bench, solver: Solver, bundle: Bundle, params: Mapping[str, Value]) -> Bundle:
@@ -57,6 +71,7 @@ def rebuild(bench: Bench, solver: Solver, bundle: Bundle, params: Mapping[str, V
     folder = bench.fresh_stage(bundle._replace(files=sources), hidden=products)
     try:
         binary = _build(bench, solver.build, params, folder)
+        products = {path for path in products if os.path.isfile(f"{folder}/{path}")}
         return bundle._replace(
             files=(*sources, *_keep(products, Path(folder), bench.blobs, built=True), *binary)
         )
@@ -74,7 +89,7 @@ def is_as_installed(solver: Solver, bundle: Bundle) -> bool:
     kept = {file.path: file.digest for file in bundle.files}
     return all(
         kept.get(INSTALLED + path.name) == digest_of(path.read_bytes())
-        for path in installed_sources(solver.command)
+        for path in installed_sources(solver.command, Path(bundle.home))
     )
 
 
@@ -137,9 +152,3 @@ def _keep(paths: Iterable[str], home: Path, blobs: Blobs, *, built: bool = False
 def _kept(name: str, path: Path, blobs: Blobs) -> KeptFile:
     status = path.stat()
     return KeptFile(name, blobs.put(path.read_bytes()), bool(status.st_mode & 0o100), status.st_mtime_ns)
-
-
-def _stamps(commands: Iterable[Command], home: Path) -> dict[str, int]:
-    """When each file that a build might write was last written. `java Main` names none of its classes."""
-    paths = find_sources(commands, (), home) | {path.name for path in home.glob("*.class")}
-    return {path: (home / path).stat().st_mtime_ns for path in paths}

@@ -20,9 +20,7 @@ def chosen_solver(request: Request, project: Project) -> tuple[str, Solver, Path
     if request.solver is not None:
         raise HeurikaError("--solver and --command both say what to run. Give one of them.")
     own = project.solvers[MAIN_SOLVER].params if MAIN_SOLVER in project.solvers else project.params
-    params = {name: Param(read_value(str(value).encode())) for name, value in request.params.items()} | dict(
-        own
-    )
+    params = {name: Param(_undeclared(value)) for name, value in request.params.items()} | dict(own)
     try:
         command = commands.split(request.command, "command", params)
     except HeurikaError as error:
@@ -43,7 +41,7 @@ def given_params(solver: Solver, given: Mapping[str, Value]) -> dict[str, Value]
                 "A new one goes under [params]."
             )
     return {
-        name: solver.params[name].read(name, value) if solver.params else read_value(str(value).encode())
+        name: solver.params[name].read(name, value) if solver.params else _undeclared(value)
         for name, value in given.items()
     }
 
@@ -52,3 +50,9 @@ def checked_time_limit(seconds: float) -> float:
     if not 0 < seconds < math.inf:
         raise HeurikaError(f"--time-limit {seconds} will not do. Give seconds above zero.")
     return seconds
+
+
+def _undeclared(given: Value) -> Value:
+    """A number if it would be written back the same; `0011` must reach the solver as it was typed."""
+    value = read_value(str(given).encode(errors="replace"))
+    return value if str(value) == str(given) else str(given)

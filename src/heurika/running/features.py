@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from heurika.problem import Problem, Value
-from heurika.running.bench import Bench
+from heurika.running.bench import Bench, ToolFailed
 from heurika.running.job import Bundle
 from heurika.running.pool import chores
 from heurika.running.scores import read_number
+from heurika.running.verdicts import as_score
 from heurika.store.database import Store
 from heurika.store.rows import Case
 
@@ -47,8 +48,17 @@ def _first_numbers(names: tuple[str, ...], store: Store, case: Case) -> Features
 
 
 def _measure(bench: Bench, problem: Problem, tools: Bundle, cases: list[Case]) -> dict[str, Features]:
-    folder, seconds = bench.stage("tools", tools), problem.tool_time_limit
-    return {
-        c.digest: bench.call_tool(problem.measure, folder, seconds, bench.input_text(c), c.seed)
-        for c in cases
-    }
+    folder, measured = bench.stage("tools", tools), {}
+    for case in cases:
+        found = bench.call_tool(
+            problem.measure, folder, problem.tool_time_limit, bench.input_text(case), case.seed
+        )
+        if not isinstance(found, dict):
+            raise ToolFailed(
+                f"{problem.measure[0]} returned {found!r:.40}. It must return a dict of features."
+            )
+        measured[case.digest] = {
+            str(name): str(value) if (number := as_score(value)) is None else number
+            for name, value in found.items()
+        }
+    return measured

@@ -29,12 +29,11 @@ def generate(problem: Problem, tools: Bundle, blobs: Blobs, seeds: list[int], fo
 
 def _generate(bench: Bench, problem: Problem, tools: Bundle, seeds: list[int], folder: Path) -> None:
     # The official generator numbers its files by position, and must not write them over the project's.
-    outputs = (_OFFICIAL_FOLDER, os.path.relpath(folder, tools.home))
+    targets = (_OFFICIAL_FOLDER, f"tools/{_OFFICIAL_FOLDER}", problem.inputs or ".", folder)
+    outputs = {os.path.relpath(Path(tools.home, target), tools.home) for target in targets}
     stage = bench.fresh_stage(tools, hidden=[path for path in outputs if path != "."])
     if is_function(problem.generator):
-        inputs = [
-            bench.call_tool(problem.generator, stage, problem.tool_time_limit, s).encode() for s in seeds
-        ]
+        inputs = [bench.call_for_text(problem.generator, stage, problem.tool_time_limit, s) for s in seeds]
     elif "seeds" in named(problem.generator):
         inputs = _from_files(bench, problem, stage, seeds)
     else:

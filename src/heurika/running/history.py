@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from heurika.config import FILE_NAME, load_project
+from heurika.config import load_project
 from heurika.errors import HeurikaError, suggestion
+from heurika.problem import Problem
 from heurika.running.building import freeze_tools
 from heurika.running.features import Features, features_of
 from heurika.running.job import Setup
@@ -26,15 +27,22 @@ class CaseView(NamedTuple):
 
 def setup_today(store: Store, run: Run) -> Setup:
     """The run's setup, read as `heurika.toml` now says: its objective, scoring and names of features."""
-    root = store.folder.parent
-    setup = Setup.of(run, str(root))
-    if (root / FILE_NAME).is_file() and (project := load_project(root)).contest == run.contest:
-        today = project.problem
-        problem = setup.problem._replace(
-            objective=today.objective, scoring=today.scoring, features=today.features
-        )
-        return setup._replace(problem=problem)
-    return setup
+    setup, today = Setup.of(run, str(store.folder.parent)), _problem_today(store, run)
+    if today is None:
+        return setup
+    problem = setup.problem._replace(
+        objective=today.objective, scoring=today.scoring, features=today.features
+    )
+    return setup._replace(problem=problem)
+
+
+def _problem_today(store: Store, run: Run) -> Problem | None:
+    """None also while the file is broken, as in the middle of an edit: the run's own problem will serve."""
+    try:
+        project = load_project(store.folder.parent)
+    except HeurikaError:
+        return None
+    return project.problem if project.contest == run.contest else None
 
 
 def features_by_case(store: Store, run: Run) -> dict[str, Features]:
@@ -46,11 +54,9 @@ def features_by_case(store: Store, run: Run) -> dict[str, Features]:
 def pictures_of(store: Store, run: Run, answers: Sequence[tuple[Case, Streams]]) -> list[Picture]:
     """Drawn by the run's own tools, unless the project has since been given a picture command."""
     root, setup = store.folder.parent, Setup.of(run, str(store.folder.parent))
-    if (root / FILE_NAME).is_file() and not setup.problem.picture:
-        project = load_project(root)
-        if project.contest == run.contest and project.problem.picture:
-            problem, tools = freeze_tools(project.problem, root, store.blobs)
-            setup = setup._replace(problem=problem, tools=tools)
+    if not setup.problem.picture and (today := _problem_today(store, run)) and today.picture:
+        problem, tools = freeze_tools(today, root, store.blobs)
+        setup = setup._replace(problem=problem, tools=tools)
     return draw(setup, store, answers)
 
 
@@ -107,3 +113,18 @@ def prune(store: Store, keep: int) -> int:
     old = runs[: max(0, len(runs) - keep)]
     rmtree(store.folder / "shown", ignore_errors=True)
     return store.drop_streams([*old, *(child for run in old for child in store.children(run))])
+
+
+def delete_runs(store: Store, runs: Sequence[Run]) -> int:
+    """Deletes them with the inputs and programs that no other run has."""
+    with store.alone():
+        before = _kept_digests(store)
+        count = store.drop_runs(runs)
+        for digest in before - _kept_digests(store):
+            Path(store.blobs.path(digest)).unlink(missing_ok=True)
+    return count
+
+
+def _kept_digests(store: Store) -> set[str]:
+    bundles = (run.setup.get(key, {}) for run in store.runs(None) for key in ("tools", "program"))
+    return store.input_digests() | {file["digest"] for bundle in bundles for file in bundle.get("files", ())}

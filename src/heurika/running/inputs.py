@@ -1,5 +1,6 @@
 """Turns seeds or a folder into cases, whose inputs are kept by content."""
 
+import codecs
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,6 +18,7 @@ from heurika.store.rows import Case
 
 MOST_INPUT_MB = 1024
 DEFAULT_SEEDS = "0-99"
+_DOWNLOAD_MARK = "Zone.Identifier"  # beside each file that is copied from Windows into WSL
 
 
 def gather_cases(
@@ -26,6 +28,8 @@ def gather_cases(
     seeds: str | Iterable[int] | None,
     inputs: str | Path | None,
 ) -> list[Case]:
+    if inputs is not None and os.path.isfile(inputs):
+        return [_keep_input(Path(inputs).stem, os.fspath(inputs), store)]
     folder = _inputs_folder(problem, tools, store, inputs)
     if seeds is None and inputs is None:
         seeds = problem.seeds
@@ -58,6 +62,8 @@ def read_input(path: str | Path) -> bytes:
         if os.fstat(file.fileno()).st_size > MOST_INPUT_MB * 2**20:
             raise HeurikaError(f"{path} is over the limit of {MOST_INPUT_MB} MB. Move it out of the inputs.")
         content = file.read()
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and content[2:4].strip(b"\0").isalnum():
+        raise HeurikaError(f"{path} is UTF-16 text, as PowerShell's > writes it. Save it as UTF-8.")
     if content.isascii() and b"\r" not in content:
         return content
     try:
@@ -90,7 +96,7 @@ def _files_in(folder: Path) -> dict[str, str]:
     """File names by case name."""
     files: dict[str, str] = {}
     for entry in os.scandir(folder) if folder.is_dir() else ():
-        if entry.name.startswith(".") or not entry.is_file():
+        if entry.name.startswith(".") or entry.name.endswith(_DOWNLOAD_MARK) or not entry.is_file():
             continue
         name = os.path.splitext(entry.name)[0].encode(errors="backslashreplace").decode()
         if files.setdefault(name, entry.name) != entry.name:

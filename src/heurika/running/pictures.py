@@ -42,7 +42,7 @@ def _draw(bench: Bench, setup: Setup, case: Case, streams: Streams) -> Picture:
         if is_function(command):
             texts = bench.input_text(case), streams.output.decode(errors="replace")
             folder = bench.stage("tools", setup.tools)
-            return _document(bench.call_tool(command, folder, problem.tool_time_limit, *texts).encode())
+            return _document(bench.call_for_text(command, folder, problem.tool_time_limit, *texts))
         folder = bench.fresh_stage(setup.tools)
         before, answer = own_files(folder), bench.write("output.txt", streams.output)
         tool = bench.run_tool(bench.words(command, case, output=answer), folder, tool_limits(problem), answer)

@@ -18,6 +18,9 @@ class StoredRun(NamedTuple):
     name: str
     folder: str | Path = "."
 
+    def __str__(self) -> str:
+        return self.name
+
     def results(self) -> list[Result]:
         with Store.open(self.folder) as store:
             return list(store.results(store.run(self.name)))

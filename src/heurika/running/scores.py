@@ -8,7 +8,12 @@ from heurika.problem import Score, Value
 MOST_COLUMNS = 64
 
 _SCORE_LABEL = re.compile(rb"(?<![A-Za-z0-9_])Score[ \t]*=[ \t]*")
-_NUMBER = re.compile(rb"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?(?![.,x]?\d)")
+_NUMBER = re.compile(
+    rb"""(?!-?\d{1,3}(?:\ \d{3})+\s*$)  # 1 234 567 could be one number or three
+    [-+]?(?:\d{1,3}(?:[,_']\d{3})+|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?
+    (?![.,_'x]?\d)""",
+    re.VERBOSE,
+)
 _COLUMN = re.compile(rb"^[ \t]*(?:\[DATA\] )?([A-Za-z_][\w.]{0,39})[ \t]*=([^=\n]{1,100})$", re.MULTILINE)
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 
@@ -22,7 +27,7 @@ def last_score(streams: tuple[Stream, ...], pattern: str | None = None) -> Score
         written = _after_last_label(text) if pattern is None else _last_group(text, pattern)
         if written is not None:
             match = _NUMBER.match(written)
-            score = read_number(match[0].replace(b",", b"")) if match else None
+            score = read_number(match[0].translate(None, b",_'")) if match else None
             if score is None:
                 raise ValueError(
                     f"the score '{written.decode(errors='replace')[:40].strip()}' is not a number"

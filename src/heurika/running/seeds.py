@@ -12,8 +12,10 @@ MOST_CASES = 1_000_000
 _RANGE = re.compile(r"([0-9]{1,20})(?:-([0-9]{1,20}))?")
 
 
-def read_seeds(seeds: str | Iterable[int]) -> list[int]:
+def read_seeds(seeds: str | int | Path | Iterable[int]) -> list[int]:
     """From numbers, from text such as `0-99,200`, or from a file of such text. Sorted, each once."""
+    if isinstance(seeds, int | Path):
+        seeds = str(seeds)
     if not isinstance(seeds, str):
         return _gather((range(seed, seed + 1) for seed in seeds), "seeds")
     if not _RANGE.fullmatch(seeds) and os.path.isfile(seeds):

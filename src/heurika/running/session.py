@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from heurika import progress
+from heurika import commands, progress
 from heurika.config import MAIN_SOLVER, STATE_FOLDER, Project, load_project
 from heurika.errors import HeurikaError
 from heurika.problem import is_function
@@ -26,6 +26,7 @@ from heurika.running.job import Setup
 from heurika.running.pool import LocalWorkers
 from heurika.running.request import Request
 from heurika.running.scheduler import Workers
+from heurika.running.sources import localised
 from heurika.store.database import Store
 from heurika.store.rows import PLAIN, Case, Run
 
@@ -58,7 +59,10 @@ def open_session(
 ) -> Iterator[Session]:
     """Makes the run, or finds the one to resume."""
     project = None if request.resume else load_project(request.folder, request.contest)
-    with Store(project.root / STATE_FOLDER) if project else Store.open(request.folder) as store:
+    with (
+        Store(project.root / STATE_FOLDER) if project else Store.open(request.folder) as store,
+        store.in_use(),
+    ):
         session = (
             _begin(request, store, project, kind, default_cases) if project else _resume(request, store, kind)
         )
@@ -145,6 +149,7 @@ def _resume(request: Request, store: Store, kind: str) -> Session:
 
 def _refuse_changes(request: Request, run: Run, setup: Setup) -> None:
     """The first call may be repeated with --resume added, but it cannot change what the run is."""
+    home = Path(request.folder).resolve()
     kept = {
         "name": (request.name, run.name),
         "contest": (
@@ -152,7 +157,11 @@ def _refuse_changes(request: Request, run: Run, setup: Setup) -> None:
             run.contest,
         ),
         "solver": (request.solver, setup.solver_name),
-        "command": (request.command and AD_HOC_SOLVER, setup.solver_name),
+        "command": (
+            request.command and localised(commands.split(request.command, "command", run.params), home),
+            setup.solver.command,
+        ),
+        "note": (request.note or None, run.note),
         "time-limit": (request.time_limit, setup.problem.time_limit),
         "param": ({**run.params, **given_params(setup.solver, request.params)}, run.params),
     }

@@ -14,6 +14,7 @@ _INSTALLED_IN = {"bin", "sbin", "shims", "libexec"}
 _NEVER_KEPT = {"__pycache__", ".git", ".heurika", ".venv", "target"}
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
+_LOCAL_PATH = re.compile(rb"(?<![\w./-])/?([\w.-]+(?:/[\w.-]+)*)")
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
@@ -63,13 +64,13 @@ def find_sources(commands: Iterable[Command], listed: Iterable[str], home: Path)
     return found
 
 
-def installed_sources(command: Command) -> list[Path]:
+def installed_sources(command: Command, home: Path) -> list[Path]:
     """For a contest's `python -m package.module`, the Python files of that package."""
     from importlib.util import find_spec
 
     package = command[2].rpartition(".")[0] if command[:2] == ("{python}", "-m") and len(command) > 2 else ""
     try:
-        spec = find_spec(package) if package else None
+        spec = find_spec(package) if package and not any(_module_files(package, home)) else None
     except ImportError:
         return []
     return sorted(Path(spec.origin).parent.glob("*.py")) if spec and spec.origin else []
@@ -100,6 +101,11 @@ def _needed_by(path: Path, include_folders: list[Path]) -> Iterator[Path]:
         for single, several in _IMPORT.findall(path.read_bytes()):
             for module in re.findall(rb"(?:^|,)\s*(\w+)", single or several):
                 yield from _module_files(module.decode(), folder)
+    elif path.suffix == ".sh":  # the programs that a wrapper starts
+        named = (folder / os.fsdecode(name) for name in _LOCAL_PATH.findall(path.read_bytes()))
+        yield from (
+            p for p in named if os.path.isfile(p) and os.access(p, os.X_OK) and not _in_environment(p)
+        )
     elif path.suffix == ".java":
         yield from folder.glob("*.java")
     elif path.name == "Cargo.toml":

@@ -16,7 +16,14 @@ from heurika.running.bench import Bench
 from heurika.running.channel import PipeChannel, Silence
 from heurika.running.job import Job, Outcome
 from heurika.running.process import INSPECTION_SECONDS, Child, Limits
-from heurika.running.verdicts import failure_of, function_verdict, tool_limits, tool_verdict, with_cause
+from heurika.running.verdicts import (
+    failure_of,
+    function_verdict,
+    solver_limits,
+    tool_limits,
+    tool_verdict,
+    with_cause,
+)
 
 Launch = Callable[[int, int | None, list[str]], Child]
 """Starts the solver, given its standard input, its standard output if not collected, and more arguments."""
@@ -32,7 +39,7 @@ def under_function(bench: Bench, job: Job, launch: Launch) -> tuple[Outcome, Chi
     def play() -> object:
         nonlocal awaited
         folder = bench.stage("tools", job.setup.tools)
-        seconds = problem.tool_time_limit + (problem.time_limit or math.inf)
+        seconds = problem.tool_time_limit + solver_limits(problem).seconds
         try:
             return bench.call_tool(problem.tester, folder, seconds, bench.input_text(job.case), channel)
         except Silence as silence:

@@ -14,7 +14,9 @@ _TOPCODER_FAILURE = -1
 
 
 def solver_limits(problem: Problem) -> Limits:
-    return Limits(problem.time_limit or math.inf, problem.memory_limit or math.inf, problem.output_limit)
+    """Under a tester there is always a time limit: a forgotten flush leaves both waiting for ever."""
+    seconds = problem.time_limit or (problem.tool_time_limit if problem.tester else math.inf)
+    return Limits(seconds, problem.memory_limit or math.inf, problem.output_limit)
 
 
 def tool_limits(problem: Problem) -> Limits:
@@ -44,6 +46,8 @@ def own_score(problem: Problem, stderr: Stream, output: Stream) -> Outcome:
         score = last_score((stderr, output), problem.score_pattern)
     except ValueError as error:
         return Outcome("wrong", message=str(error))
+    if score is None and problem.score_pattern:
+        return Outcome("wrong", message="nothing that it printed matches score_pattern")
     if score is None:
         return Outcome("wrong", message="no score: print `Score = N` on standard error, or configure a judge")
     return (
@@ -64,7 +68,8 @@ def tool_verdict(problem: Problem, tool: Child, *, seed_only: bool) -> Outcome:
     except ValueError as error:
         return Outcome("judge-error", message=f"from the {role}, {error}")
     if score is None and problem.judge:  # AHC001's prints a bare number
-        score = read_number(tool.output.rstrip().rpartition(b"\n")[2])
+        complaint, _, last_line = tool.output.strip().rpartition(b"\n")
+        score = read_number(last_line) if not complaint or last_line == b"0" else None
 
     failure_score = problem.failure_score
     if failure_score is None and seed_only and problem.tester:
@@ -74,7 +79,8 @@ def tool_verdict(problem: Problem, tool: Child, *, seed_only: bool) -> Outcome:
         cause = last_words(*(streams[:1] if problem.tester and not seed_only else streams))
         return Outcome("wrong", message=cause or f"the {role} gave Score = {score}{remedy}")
     if tool.code or score is None:
-        fault = tool.ending() if tool.code else "printed no `Score = N`"
+        wanted = "match for score_pattern" if problem.score_pattern else "`Score = N`"
+        fault = tool.ending() if tool.code else f"printed no {wanted}"
         return Outcome(
             "judge-error", message=with_cause(f"the {role} {fault}", last_words(tool.stderr, tool.output))
         )

@@ -41,12 +41,14 @@ def _convert(root: Path, config: dict[str, Any]) -> tuple[Keys, Keys]:
     problem: Keys = {"objective": config["problem"]["objective"].lower()}
     problem["seeds"] = f"{test['start_seed']}-{test['end_seed'] - 1}"
     if (pattern := config["problem"].get("score_regex", _USUAL_PATTERN)) != _USUAL_PATTERN:
-        problem["score_pattern"] = pattern.replace("(?<score>", "(?P<score>")
+        problem["score_pattern"] = pattern.replace("(?<score>", "(?P<score>").replace("[:digit:]", "0-9")
 
     tool_builds: list[str] = []
     solver_builds: list[str] = []
     for step in test.get("compile_steps", []):
-        is_for_tools = re.search(r"\b(tools|tester|vis)\b", repr(step))
+        # A compiler may merely take headers from the tools' folder.
+        telling = step if step["program"] in ("cargo", "rm", "mv", "cp") else step.get("current_dir")
+        is_for_tools = re.search(r"\b(tools|tester|vis)\b", repr(telling))
         (tool_builds if is_for_tools else solver_builds).append(_compile_command(step))
 
     files = {

@@ -10,15 +10,17 @@ from heurika.config import read_toml
 
 Keys = dict[str, Any]
 
-_SOLVER_NAMES = ("main", "solver", "solution", "solve", "a")
+_SOLVER_NAMES = ("main", "solver", "solution", "solve")
 _COMPILERS = {
     ".cpp": "g++ -std=c++20 -O2 -march=native {} -o {{binary}}",
     ".cc": "g++ -std=c++20 -O2 -march=native {} -o {{binary}}",
+    ".c": "gcc -O2 -march=native {} -o {{binary}} -lm",
     ".rs": "rustc --edition 2021 -O {} -o {{binary}}",
 }
 _ENTRY_POINTS = {
     ".cpp": r"\bmain\s*\(",
     ".cc": r"\bmain\s*\(",
+    ".c": r"\bmain\s*\(",
     ".rs": r"\bfn main\b",
     ".java": r"\bvoid main\b",
     ".py": "",
@@ -47,27 +49,32 @@ def recognise_tools(root: Path) -> Keys:
     return keys
 
 
+def solver_candidates(root: Path) -> list[Path]:
+    """The likeliest first: by name, and then a compiled language before Python, which is often a helper."""
+    programs = [
+        path
+        for suffix, entry in _ENTRY_POINTS.items()
+        for path in (*sorted(root.glob(f"*{suffix}")), *sorted(root.glob(f"src/*{suffix}")))
+        if path.is_file() and re.search(entry, path.read_text(errors="replace"))
+    ]
+    return sorted(programs, key=lambda path: (*_SOLVER_NAMES, path.stem.lower()).index(path.stem.lower()))
+
+
 def recognise_solver(root: Path) -> Keys | None:
     if binary := cargo_binary(root):
         return {"build": cargo_build("."), "command": f"target/release/{binary}"}
-    programs = [
-        path
-        for folder in (root, root / "src")
-        for suffix, entry in _ENTRY_POINTS.items()
-        for path in sorted(folder.glob(f"*{suffix}"))
-        if path.is_file() and re.search(entry, path.read_text(errors="replace"))
-    ]
-    if not programs:
+    path = next(iter(solver_candidates(root)), None)
+    if path is None:
         return None
-    path = min(programs, key=lambda path: (*_SOLVER_NAMES, path.stem.lower()).index(path.stem.lower()))
     source = shlex.quote(os.path.relpath(path, root))
     if path.suffix == ".py":
         return {"command": f"python3 {source}"}
     if path.suffix == ".java":
         folder = shlex.quote(os.path.relpath(path.parent, root))
+        package = re.search(r"(?m)^\W*package\s+([\w.]+)", path.read_text(errors="replace"))
         return {
             "build": f"javac -sourcepath {folder} -d {{binary}} {source}",
-            "command": f"java -cp {{binary}} {path.stem}",
+            "command": f"java -cp {{binary}} {package[1] + '.' if package else ''}{path.stem}",
         }
     return {"build": _COMPILERS[path.suffix].format(source), "command": "{binary}"}
 

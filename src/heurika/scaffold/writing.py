@@ -8,7 +8,13 @@ from heurika.config import FILE_NAME, load_contest
 from heurika.errors import HeurikaError
 from heurika.problem import Objective
 from heurika.scaffold.pahcer import PAHCER_FILE, convert
-from heurika.scaffold.recognising import Keys, recognise_solver, recognise_tools
+from heurika.scaffold.recognising import (
+    Keys,
+    cargo_binary,
+    recognise_solver,
+    recognise_tools,
+    solver_candidates,
+)
 
 _ATCODER_SECONDS = 2.0
 _REMARKS = {
@@ -61,6 +67,8 @@ def init(
             to_check.append('Higher scores count as better; if lower ones are, set objective = "min".')
         if not problem.keys() & {"judge", "tester"}:
             to_check.append("No judge was found, so the solver must print `Score = N` on standard error.")
+        if len(others := solver_candidates(root)) > 1 and not cargo_binary(root):
+            to_check.append(f"The solver is taken to be {others[0].name}, not {others[1].name}.")
         if solver is None:
             to_check.append("No solver was found; give its command under [solver].")
     if objective is not None:

@@ -58,6 +58,24 @@ class Store:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
 
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Held by every run in progress, to keep `alone` out."""
+        with open(self.folder / "use.lock", "a") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            yield
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with open(self.folder / "use.lock", "a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise HeurikaError(
+                    "A run is in progress, and may need what would be deleted. Let it end."
+                ) from None
+            yield
+
     def _create(self) -> None:
         (self.folder / ".gitignore").write_text("*\n")
         self._db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
@@ -128,6 +146,8 @@ class Store:
     def check_unused(self, name: str | None) -> None:
         if name is not None and not (name.strip() and name.isprintable()):
             raise HeurikaError(f"{name!r} cannot name a run. Use one line of visible text.")
+        if name == "last":
+            raise HeurikaError("'last' always means the newest run. Choose another name.")
         if self._runs("name = ?", name):
             raise HeurikaError(
                 f"A run named '{name}' exists. Choose another name, or extend it with --resume."
@@ -141,7 +161,7 @@ class Store:
         return self._runs("parent = ?", run.id)
 
     def run(self, name: str, kind: str = PLAIN) -> Run:
-        """The run of that name. Unless a run is called so, `last` is the newest of the kind."""
+        """The run of that name. `last` is the newest of the kind."""
         found = self._runs("name = ?", name) or (self.runs(kind) if name == "last" else [])
         if not found:
             names = [run.name for run in self._runs("parent IS NULL")]
@@ -165,6 +185,9 @@ class Store:
             (run.id,),
         )
         return [Case(name, digest, seed and int(seed), intern(suffix)) for name, digest, seed, suffix in rows]
+
+    def input_digests(self) -> set[str]:
+        return {digest for (digest,) in self._db.execute("SELECT DISTINCT digest FROM cases")}
 
     def count_cases(self, run: Run) -> int:
         return int(self._db.execute("SELECT count(*) FROM cases WHERE run = ?", (run.id,)).fetchone()[0])
