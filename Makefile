@@ -21,6 +21,8 @@ demo: setup
 	mkdir -p demo
 	cd demo && $(BIN)/heurika run --contest scheduling --solver anneal --seeds $(DEMO_SEEDS)
 	cd demo && $(BIN)/heurika run --contest scheduling --solver beam --seeds $(DEMO_SEEDS)
+	cd demo && $(BIN)/heurika compare
+	cd demo && $(BIN)/heurika report -o report.html
 
 test: .venv/installed-dev
 	$(BIN)/ruff check

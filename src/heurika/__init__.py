@@ -19,6 +19,7 @@ _HOMES = {
     "run": "running.runs",
     "compare": "analysis.comparison",
     "run_against": "analysis.duel",
+    "write_report": "report.page",
     "tune": "tuning.tuner",
     "export_solver": "export.solver",
     "export_network": "export.network.exporting",

@@ -108,11 +108,14 @@ def compare_runs(store: Store, a: Run, b: Run, where: str | None = None) -> Comp
 
 
 def compare_pairs(a: str, b: str, pairs: Sequence[Pair], scale: Scale) -> Comparison:
-    scale.cover(score for pair in pairs for score in (pair.a, pair.b))
+    scale.cover([pair.a for pair in pairs] + [pair.b for pair in pairs])
     decided = [pair for pair in pairs if pair.a != pair.b]
     ties = [0.0] * (len(pairs) - len(decided))
-    gains = [scale.gain(pair.digest, pair.a, pair.b) for pair in decided]
     differences = [float(scale.raw(pair.b) - scale.raw(pair.a)) for pair in decided]
+    if scale.scoring == "absolute":
+        gains = [scale.sign * difference for difference in differences]
+    else:
+        gains = [scale.gain(pair.digest, pair.a, pair.b) for pair in decided]
     lost = [
         (gain, pair)
         for gain, raw, pair in zip(gains, differences, decided, strict=True)

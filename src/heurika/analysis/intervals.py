@@ -86,7 +86,7 @@ def _t_mass(angle: float, freedom: int) -> float:
 
 
 def _deviation(values: Sequence[float], mean: float) -> float:
-    return math.hypot(*(value - mean for value in values)) / math.sqrt(len(values) - 1)
+    return math.dist(values, [mean] * len(values)) / math.sqrt(len(values) - 1)
 
 
 def _sign_flip_p(gains: Sequence[float]) -> float:

@@ -29,8 +29,10 @@ class Scale:
     def cover(self, scores: Iterable[Score | None]) -> None:
         """Takes in the scores being compared: a failure is placed well behind all of them."""
         if real := [score for score in scores if score is not None]:
-            self._low, self._high = min(self._low, *real), max(self._high, *real)
-            self._least_positive = min([self._least_positive, *(score for score in real if score > 0)])
+            low = min(real)
+            self._low, self._high = min(self._low, low), max(self._high, max(real))
+            least = low if low > 0 else min((score for score in real if score > 0), default=math.inf)
+            self._least_positive = min(self._least_positive, least)
 
     def enter(self, digest: str, score: Score | None) -> None:
         """Takes in a result that is newer than this scale."""

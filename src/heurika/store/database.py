@@ -136,7 +136,7 @@ class Store:
             run_id = self._db.execute("INSERT INTO runs VALUES (NULL,?,?,?,?,?,?,?,?,?)", row).lastrowid
             if name is None:
                 (number,) = self._db.execute(
-                    "SELECT count(*) FROM runs WHERE parent IS ?", (parent,)
+                    "SELECT count(*) FROM runs WHERE parent IS ? AND kind = ?", (parent, kind)
                 ).fetchone()
                 while self._runs("name = ?", f"{stem}-{number}"):
                     number += 1
