@@ -14,7 +14,6 @@ from heurika.tuning.records import TUNE, Tuning, load_tuning
 
 def export(
     contest: str | None = None,
-    /,
     *,
     output: Annotated[Path, Parameter(name=("--output", "-o"))],
     judge: str = DEFAULT_JUDGE,
@@ -35,7 +34,7 @@ def export(
     Parameters
     ----------
     contest
-        A contest's name, or MODULE:NAME, in place of heurika.toml.
+        A contest's name, or MODULE:NAME, in place of heurika.toml; or a network's .pt2 file.
     output
         The file to write.
     judge

@@ -20,7 +20,7 @@ class Order(NamedTuple):
     origin: str  # such as "solver 'beam' of contest 'scheduling'"
     preset: Preset
     baking: Baking
-    rehearsals: Sequence[bytes]  # a sample input for each setting
+    rehearsals: Callable[[], Sequence[bytes]]  # gives a sample input for each setting
     python: str | None  # an interpreter like the judge's
     libraries: Sequence[str]  # that the judge has, beside those of its preset
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
 from heurika.clock import LIMIT_VARIABLE, START_VARIABLE
 from heurika.commands import fill
+from heurika.export import recorder
 from heurika.export.baking import STAND_INS, Baking
 from heurika.export.draft import Program
 from heurika.export.isolation import SEARCH_PATHS
-from heurika.problem import Problem, Solver, is_function
+from heurika.problem import Command, Problem, Solver, is_function
 from heurika.running.features import features_of
 from heurika.running.inputs import DEFAULT_SEEDS, gather_cases
 from heurika.running.job import Bundle, Job, Setup
@@ -65,17 +67,16 @@ class Tryouts(NamedTuple):
     samples: Sequence[Sample]
 
     def rehearsals(self) -> list[bytes]:
-        """The shortest input of each range. An interactive solver cannot play alone, and gets none."""
-        inputs: list[list[bytes]] = [[] for _ in self.baking.settings]
-        for case, position in self.samples:
-            if case.has_input and not self.original.problem.tester:
-                inputs[position].append(self.store.blobs.read(case.digest))
-        return [min(own, key=len, default=b"") for own in inputs]
+        """For each setting, all that the solver reads in its smallest sample."""
+        by_size = sorted(self.samples, key=lambda sample: len(self._input(sample)), reverse=True)
+        smallest = {sample.range: sample for sample in by_size}
+        read = self._conversation if self.original.problem.tester else self._input
+        return [read(smallest[at]) if at in smallest else b"" for at in range(len(self.baking.settings))]
 
-    def of_original(self) -> list[Answer]:
+    def of_original(self, wrapper: Command = ()) -> list[Answer]:
         solver, limit = self.original.solver, self.baking.time_limit
         stand_ins = {name: value for name, value in STAND_INS.items() if name not in solver.params}
-        command = tuple(fill(solver.command, stand_ins))
+        command = (*wrapper, *fill(solver.command, stand_ins))
         if limit and not is_function(command):
             command = ("env", f"{LIMIT_VARIABLE}={limit:g}", *command)
         return self._run(self.original._replace(solver=solver._replace(command=command)))
@@ -84,6 +85,15 @@ class Tryouts(NamedTuple):
         hidden = (*SEARCH_PATHS, LIMIT_VARIABLE, START_VARIABLE, *self.baking.settings[0])
         command = ("env", *(f"-u{name}" for name in hidden), *program.words)
         return self._run(self.original._replace(solver=Solver(command), program=Bundle(str(program.folder))))
+
+    def _input(self, sample: Sample) -> bytes:
+        return self.store.blobs.read(sample.case.digest) if sample.case.has_input else b""
+
+    def _conversation(self, sample: Sample) -> bytes:
+        """The tester's side of it."""
+        with NamedTemporaryFile() as record:
+            self._replace(samples=[sample]).of_original(("{python}", "-I", recorder.__file__, record.name))
+            return record.read()
 
     def _run(self, setup: Setup) -> list[Answer]:
         if limit := setup.problem.time_limit:

@@ -50,15 +50,11 @@ def export_solver(
         general = {"time-limit": time_limit, "seeds": seeds, "inputs": inputs, "python": python}
         if unused := [option for option, value in general.items() if value is not None]:
             raise HeurikaError(f"Solver '{name}' has an exporter of its own. Leave out --{unused[0]}.")
-        setting = choose_baking(problem, chosen, params, tuned, obstacle="this solver takes only one")
-        made: Exported = resolve_name(exporter)(
-            output, judge=judge, params=setting.settings[0], precision=precision
-        )
-        return _with_settings(made, setting)
+        single = choose_baking(problem, chosen, params, tuned, obstacle="this solver takes only one")
+        made = resolve_name(exporter)(output, judge=judge, params=single.settings[0], precision=precision)
+        return _with_settings(made, single)
     if precision is not None:
-        raise HeurikaError(
-            f"--precision is for a network's weights, and solver '{name}' has none. Leave it out."
-        )
+        raise HeurikaError(f"--precision is for weights, and solver '{name}' has none. Leave it out.")
     language = language_of(chosen, project.root)
     if output.suffix not in language.suffixes:
         raise HeurikaError(
@@ -68,14 +64,11 @@ def export_solver(
     with Store(project.root / STATE_FOLDER) as store:
         with store.lock("build"):
             problem, tools = freeze_tools(problem, project.root, store.blobs)
-            original = Setup(
-                problem, tools, name, *freeze_solver(chosen, baking.settings[0], project.root, store.blobs)
-            )
-        tryouts = Tryouts(
-            store, original, baking, choose_samples(problem, tools, store, baking, seeds, inputs)
-        )
+            frozen, program = freeze_solver(chosen, baking.settings[0], project.root, store.blobs)
+        samples = choose_samples(problem, tools, store, baking, seeds, inputs)
+        tryouts = Tryouts(store, Setup(problem, tools, name, frozen, program), baking, samples)
         origin = f"solver '{name}' of {project.contest or project.root.name}"
-        order = Order(chosen, project.root, origin, preset, baking, tryouts.rehearsals(), python, libraries)
+        order = Order(chosen, project.root, origin, preset, baking, tryouts.rehearsals, python, libraries)
         draft = language.draft(order)
         check = partial(check_solver, draft=draft, tryouts=tryouts)
         return _with_settings(deliver(draft.text, output, preset, check, sources=draft.sources), baking)

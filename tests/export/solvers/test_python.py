@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from heurika.export.python.drafting import _literal
+from heurika.export.python.embedding import literal
 from heurika.export.python.runtime import launch
 
 
 @given(st.lists(st.sampled_from(["'", "'''", '"""', "\\", "\n", "\\n", "é", "{{"])).map("".join))
 def test_any_source_survives_as_a_literal(text):
-    assert ast.literal_eval(_literal(text + "\n")) == text + "\n"
+    assert ast.literal_eval(literal(text + "\n")) == text + "\n"
 
 
 def test_a_lone_script_stays_a_script(project, alone):
@@ -77,6 +77,13 @@ def test_a_bundle_holds_the_modules_that_may_be_imported_and_the_listed_files(pr
     assert alone(project.path / "out.py", "") == "20.0 Score = 4321\n"
 
 
+def test_a_listed_folder_that_the_solver_puts_on_its_path_is_no_library(project):
+    project.write("main.py", "import sys\nsys.path.append('lib')\nimport helper")
+    project.write("lib/helper.py", "print('Score = 1')")
+    project.solver(command="{python} -S main.py", files=["lib"])
+    assert project.json("export", "-o", "out.py")["notes"] == []
+
+
 def test_a_function_becomes_a_program(project, alone):
     project.write(
         "mine.py", "def solve(text, width):\n    print('thinking')\n    return f'Score = {width + 1}'"
@@ -109,16 +116,13 @@ def test_a_folder_that_cannot_be_written_is_copied_with_its_cache(tmp_path, monk
     assert os.path.getmtime(f"{scratch}/a.py") == launch.FILE_TIME
 
 
-@pytest.fixture(params=["own", "judge"])
-def python(request):
-    return sys.executable if request.param == "own" else request.getfixturevalue("judge_python")
-
-
-def test_the_compile_step_fills_a_cache_that_survives_a_copy(project, python, tmp_path):
+@pytest.mark.parametrize(("versions", "tool"), [("own", 'tester = "tools:play"'), ("judge", "")])
+def test_the_compile_step_fills_a_cache_that_survives_a_copy(project, request, tmp_path, versions, tool):
+    python = sys.executable if versions == "own" else request.getfixturevalue("judge_python")
     project.write(
         "main.py",
         """
-        import sys
+        import sys, threading
         sys.modules["scipy"] = None  # quicker to start
         from numba import njit
 
@@ -130,11 +134,18 @@ def test_the_compile_step_fills_a_cache_that_survives_a_copy(project, python, tm
         def unused():
             pass
 
-        print("Score =", twice(int(input().split()[0])))
-        print("hits =", sum(twice.stats.cache_hits.values()), file=sys.stderr)
+        def main():
+            print("Score =", twice(int(input().split()[0])))
+            print("hits =", sum(twice.stats.cache_hits.values()), file=sys.stderr)
+
+        threading.Thread(target=main).start()  # as people do for a deeper stack
         """,
     )
-    project.solver(command="{python} main.py")
+    project.write("in/0000.txt", "a secret of the tester" if tool else "5")
+    project.write(
+        "tools.py", "def play(text, solver):\n    solver.send('5')\n    return len(solver.receive('it'))"
+    )
+    project.solver(command="{python} main.py", problem=tool)
     exported = project.json("export", "-o", "compiled/Main.py", "--python", python, "--seeds", "0")
     assert exported["notes"] == ["Without cache=True, Numba may compile these on the clock: unused."]
 

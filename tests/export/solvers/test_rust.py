@@ -58,11 +58,22 @@ def test_a_cargo_project_becomes_one_file_with_its_parameters(crate, alone):
     assert alone(crate.path / "out.rs", "") == 'a"\\é 0.5 Score = 321\n'
 
 
-def test_a_crate_that_lies_on_this_machine_fails_the_check(project):
-    project.write("mine/Cargo.toml", '[package]\nname = "mine"\nversion = "0.1.0"\n')
-    project.write("mine/src/lib.rs", "pub const A: i32 = 1;")
+@pytest.mark.parametrize("source", ['version = "0.1", features = ["extra"]', 'path = "registry/mine"'])
+def test_a_crate_must_come_from_the_registry(project, monkeypatch, source):
+    project.write(
+        "registry/mine/Cargo.toml", '[package]\nname = "mine"\nversion = "0.1.0"\n[features]\nextra = []'
+    )
+    project.write("registry/mine/src/lib.rs", "pub const A: i32 = 1;")
+    project.write("registry/mine/.cargo-checksum.json", '{"files": {}}')
+    project.write(
+        "cargo/config.toml", '[source]\ncrates-io.replace-with = "here"\nhere.directory = "registry"'
+    )
+    monkeypatch.setenv("CARGO_HOME", str(project.path / "cargo"))
     package = '[package]\nname = "ahc"\nversion = "0.1.0"\nedition = "2021"\n'
-    project.write("Cargo.toml", package + '[dependencies]\nmine = { path = "mine" }\n')
+    project.write("Cargo.toml", f"{package}[dependencies]\nmine = {{ {source} }}\n")
     project.write("src/main.rs", 'fn main() { println!("Score = {}", mine::A); }')
     project.solver(build="cargo build --offline --target-dir target", command="target/debug/ahc")
-    assert "Compiling failed" in project.refusal("export", "-o", "out.rs")
+    if "path" in source:
+        assert "Compiling failed" in project.refusal("export", "-o", "out.rs")
+    else:
+        project.call("export", "-o", "out.rs")

@@ -38,15 +38,13 @@ def rehearse(
     if child := os.fork():
         os.waitpid(child, 0)
         return
-    try:
-        with tempfile.TemporaryFile() as stdin:
-            stdin.write(unpacked(sample))
-            stdin.seek(0)
-            os.dup2(stdin.fileno(), 0)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        launch(files, entry, variables, arguments)
-    finally:
-        os._exit(0)
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(unpacked(sample))
+        stdin.seek(0)
+        os.dup2(stdin.fileno(), 0)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    launch(files, entry, variables, arguments)
+    sys.exit()
 
 
 def unpack(files: "dict[str, str]", name: str) -> str:
