@@ -22,7 +22,7 @@ _HOMES = {
     "write_report": "report.page",
     "tune": "tuning.tuner",
     "export_solver": "export.solver",
-    "export_network": "export.network.exporting",
+    "export_module": "export.network.exporting",
     "Network": "distill.network",
     "State": "distill.state",
     "Student": "distill.student",
