@@ -47,7 +47,7 @@ CONTEST = Contest(
                 "ls_optimism": Param(1500.0, 0.0, 3000.0),
             },
         ),
-        "uniform": Solver(command=(*_PROGRAM, "uniform"), params={}),
+        "uniform": Solver(command=(*_PROGRAM, "uniform")),
     },
     summary="Find short paths on a grid from noisy reports of their lengths (AHC003, interactive).",
 )
