@@ -82,6 +82,9 @@ def export(
             libraries=library or (),
             precision=precision,
         )
+        if not tuned and _search_found_better(exported):
+            hint = "The last search found other parameters. --tuned last bakes them in."
+            exported = exported._replace(notes=(*exported.notes, hint))
     else:
         choices = {"CONTEST": contest, "--solver": solver, "--param": param, "--tuned": tuned}
         checks = {"--time-limit": time_limit, "--seeds": seeds, "--inputs": inputs, "--python": python}
@@ -109,6 +112,14 @@ def _finished_search(name: str) -> Tuning:
             f"'{name}' is not a finished search. Name one, or go on with `heurika tune --resume`."
         )
     return tuning
+
+
+def _search_found_better(exported: Exported) -> bool:
+    try:
+        last, [baked] = _finished_search("last"), exported.settings.values()
+    except HeurikaError:
+        return False
+    return last.best.keys() == baked.keys() and bool(last.rules or last.best not in (baked, last.defaults))
 
 
 def _print(exported: Exported) -> None:

@@ -14,6 +14,7 @@ from heurika.export.delivery import Check, CheckFailed
 from heurika.export.draft import Draft, Program
 from heurika.export.samples import Answer, Tryouts
 from heurika.problem import Problem, Value
+from heurika.store.rows import Result
 
 CLOCK_SHARE = 0.5  # of the limit: a solver that takes more may be watching it, even if two runs agree
 FAR_WORSE = 0.2  # of the original's score
@@ -59,7 +60,7 @@ def check_solver(file: Path, draft: Draft, tryouts: Tryouts) -> Check:
 def _original_answers(tryouts: Tryouts) -> Answers:
     answers = tryouts.of_original()
     for result, _ in answers:
-        if result.status != "ok":
+        if _has_failed(result, tryouts.original.problem):
             raise HeurikaError(
                 f"The solver itself fails on case {result.case} ({result.status}: {result.message}). "
                 "Mend it, or check on other cases with --seeds or --inputs."
@@ -68,11 +69,9 @@ def _original_answers(tryouts: Tryouts) -> Answers:
 
 
 def _export_answers(tryouts: Tryouts, program: Program) -> Answers:
-    answers, problem = tryouts.of_export(program), tryouts.original.problem
-    # A solver that scores itself often does so only at home, and then its answers alone are compared.
-    accepted = ("ok",) if problem.judge or problem.tester else ("ok", "wrong")
+    answers = tryouts.of_export(program)
     for (result, _), sample in zip(answers, tryouts.samples, strict=True):
-        if result.status not in accepted:
+        if _has_failed(result, tryouts.original.problem):
             raise CheckFailed(f"The file fails on case {result.case} ({result.status}: {result.message}).")
         if tryouts.baking.feature and result.columns.get(RANGE_COLUMN) != sample.range:
             raise CheckFailed(
@@ -81,6 +80,11 @@ def _export_answers(tryouts: Tryouts, program: Program) -> Answers:
                 "numbers as the case's file. If it does not, export one setting with --param."
             )
     return answers
+
+
+def _has_failed(result: Result, problem: Problem) -> bool:
+    """A solver that scores itself may do so only at home, and then its answers alone are compared."""
+    return result.status not in (("ok",) if problem.judge or problem.tester else ("ok", "wrong"))
 
 
 def _check_time(exports: Answers, limit: float | None) -> Iterator[str]:

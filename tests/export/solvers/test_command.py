@@ -24,12 +24,13 @@ def test_a_finished_search_is_baked_in(project, alone):
     project.write("main.py", ECHO)
     project.solver(command="{python} -S main.py", params="width = { choices = [1, 2] }")
     assert project.json("tune", "--budget", 40, "--jobs", 1)["best"] == {"width": 2}
+    assert "--tuned last" in project.json("export", "-o", "out.py", "--seeds", 0)["notes"][0]
     project.call("export", "-o", "out.py", "--tuned", "last")
     assert alone(project.path / "out.py", "") == "Score = 2\n"
 
 
 def test_a_file_that_fails_does_not_replace_the_earlier_one(project):
-    project.write("main.py", "import os\nprint(os.path.exists('secret.txt'), 'Score = 1')")
+    project.write("main.py", "import os\nprint(os.path.exists('secret.txt'))")
     project.solver(command="{python} -S main.py")
     project.call("export", "-o", "out.py", "--param", "version=1")
     earlier, secret = (project.path / "out.py").read_text(), project.write("secret.txt", "")

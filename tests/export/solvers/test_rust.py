@@ -20,6 +20,7 @@ MAIN = r"""
     const TEXT: &str = r#"" mod ghost; "#;
     fn main() {
         let heat = std::env::args().nth(1).unwrap();
+        assert_eq!((env!("heat"), option_env!("heat")), (&*heat, Some("0.5")));
         let sum = outer::inner::A + moved::B + inline::deep::C;
         println!("{} {} Score = {}", std::env::var("mode").unwrap(), heat, sum);
     }

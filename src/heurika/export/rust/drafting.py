@@ -1,6 +1,7 @@
 """A Rust solver with its modules inlined, whose `main` begins by setting its parameters."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from heurika.errors import HeurikaError
@@ -8,6 +9,7 @@ from heurika.export.draft import Draft, Order, render
 from heurika.export.rust.crate import read_crate
 from heurika.export.rust.modules import inlined
 from heurika.export.tokens import fitted, rust_tokens
+from heurika.problem import Value
 
 _ARGUMENTS = ["env", ":", ":", "args", "("]
 _STD = ["std", ":", ":"]
@@ -17,6 +19,7 @@ def draft_rust(order: Order, entry: Path) -> Draft:
     crate, command = read_crate(order.solver, entry), order.solver.command
     sources: list[Path] = []
     source = _with_baking(inlined(crate.root, sources), crate.root)
+    source = _with_build_variables(source, order.baking.settings[0])
     is_cargo_run = command[:2] == ("cargo", "run")
     arguments = command[(*command, "--").index("--") + 1 :] if is_cargo_run else command[1:]
     if arguments:
@@ -43,6 +46,18 @@ def _with_baking(source: str, root: Path) -> str:
                 last = words.index("]", last + 1)
             return f"{source[: code[last].end]}\n    heurika_baked::bake();{source[code[last].end :]}"
     raise HeurikaError(f"{root} has no `fn main` outside a module or a macro. Write one that calls yours.")
+
+
+def _with_build_variables(source: str, setting: Mapping[str, Value]) -> str:
+    """Writes out the parameters that `env!` and `option_env!` would read while compiling."""
+    code = [token for token in rust_tokens(source) if token.is_code]
+    for at in reversed(range(len(code))):
+        match [token.text for token in code[at : at + 5]]:
+            case ["env" | "option_env" as macro, "!", "(", name, ")"] if name[1:-1] in setting:
+                value = _quoted(str(setting[name[1:-1]]))
+                written = value if macro == "env" else f"Some({value})"
+                source = source[: code[at].start] + written + source[code[at + 4].end :]
+    return source
 
 
 def _with_arguments(source: str) -> str:
