@@ -3,9 +3,9 @@
 import random
 
 import pytest
-
-torch = pytest.importorskip("torch")
-nn, F = torch.nn, torch.nn.functional
+import torch
+from torch import nn
+from torch.nn import functional as F
 
 
 class Function(nn.Module):

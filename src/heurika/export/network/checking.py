@@ -22,7 +22,7 @@ from heurika.export.network.translation import Translation
 from heurika.export.presets import Preset
 
 TOLERANCE = 1e-3  # of an output's largest size; float32 sums in another order differ by far less
-_TYPES = {"float": np.float32, "int": np.intc, "bool": np.bool_}
+_TYPES: dict[str, type[np.generic]] = {"float": np.float32, "int": np.intc, "bool": np.bool_}
 _HERE = Path(__file__).parent
 
 Arrays = Sequence[NDArray[np.float32]]

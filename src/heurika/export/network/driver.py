@@ -7,7 +7,7 @@ from timeit import repeat
 
 import numpy as np
 
-TYPES = {"float": np.float32, "int": np.intc, "bool": np.bool_}
+TYPES: dict[str, type[np.generic]] = {"float": np.float32, "int": np.intc, "bool": np.bool_}
 
 
 def main(file: str, name: str, inputs: str, outputs: str) -> None:

@@ -66,7 +66,7 @@ def _export(
 
     network = Translation.of(model)
     is_numpy = output.suffix == ".py"
-    inliner = SourceInliner(network.name, network.guard)
+    inliner = SourceInliner(network.name)
     user_source = f"\n{inliner.inlined(into)}" if into else ""
     ports = [port.describe() for port in (*network.program.inputs, *network.program.outputs)]
     comment = "#" if is_numpy else "//"

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from heurika.export.cpp.includes import Branches, Inliner
 from heurika.export.draft import read_source
+from heurika.export.network.cpp_source import guard_of
 
 
 class SourceInliner(Inliner):
     """Inlines local headers, except the network's own: that may be missing, or be from an earlier export."""
 
-    def __init__(self, name: str, guard: str) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(())
-        self._guard = f"#define {guard}\n"
+        self._guard = f"#define {guard_of(name)}\n"
         self._include = re.compile(
             rf'^[ \t]*#[ \t]*include[ \t]*"(.*/)?{name}\.(h|hh|hpp)".*\n', re.MULTILINE
         )

@@ -4,12 +4,37 @@
 #define HEURIKA_KERNELS
 #define HEURIKA_FLAT __attribute__((always_inline))
 #define HEURIKA_INLINE HEURIKA_FLAT inline
+#define HEURIKA_STEP __attribute__((noinline)) inline void
 #define HEURIKA_UNROLL _Pragma("GCC unroll 16")
-#define HEURIKA_STEP(name, ...) struct name { template <int L> static HEURIKA_INLINE void run(__VA_ARGS__); }; \
-  template <int L> HEURIKA_INLINE void name::run(__VA_ARGS__)
-#pragma GCC diagnostic ignored "-Wpsabi"
+#define HEURIKA_TILE HEURIKA_UNROLL for (long r = 0; r < Rows; ++r) HEURIKA_UNROLL for (long s = 0; s < Spans; ++s)
 
+// HEURIKA_VERSIONS(code) puts code in a namespace where vectors have L lanes, and HEURIKA_CALL calls a function
+// of it. With no flags for the processor, an x86 program carries two versions and picks one as it runs.
+#if !defined(HEURIKA_LANES) && defined(__x86_64__) && !defined(__AVX2__) && !defined(__clang__)
+#define HEURIKA_VERSIONS(...)                                                                                 \
+  _Pragma("GCC push_options") _Pragma("GCC target(\"avx2,fma\")") namespace heurika::narrow { __VA_ARGS__ } \
+  _Pragma("GCC target(\"avx512f,avx512vl,avx512dq\")") namespace heurika::wide { __VA_ARGS__ }              \
+  _Pragma("GCC pop_options")
+#define HEURIKA_CALL(function) (__builtin_cpu_supports("avx512dq") ? heurika::wide::function : heurika::narrow::function)
+namespace heurika::narrow { constexpr int L = 8; }
+namespace heurika::wide { constexpr int L = 16; }
+#else
+#define HEURIKA_VERSIONS(...) namespace heurika { __VA_ARGS__ }
+#define HEURIKA_CALL(function) heurika::function
 namespace heurika {
+#if defined(HEURIKA_LANES)
+constexpr int L = HEURIKA_LANES;
+#elif defined(__AVX512F__)
+constexpr int L = 16;
+#elif defined(__AVX2__)
+constexpr int L = 8;
+#else
+constexpr int L = 4;
+#endif
+}  // namespace heurika
+#endif
+
+HEURIKA_VERSIONS(
 
 constexpr float inf = __builtin_inff(), nan = __builtin_nanf("");
 
@@ -111,15 +136,15 @@ template <Reduction R, class V> HEURIKA_INLINE V join(V a, V b) {
 
 // N places are covered by spans of the widest vector that fits, of at most L lanes. Where those do not come
 // out even, the last span steps back and overlaps the one before it, so nothing is read or written out of bounds.
-constexpr int lanes(int L, long N) { return N < 4 ? 1 : N < L ? lanes(L / 2, N) : L; }
+constexpr int lanes(long N, int most = L) { return N < 4 ? 1 : N < most ? lanes(N, most / 2) : most; }
 constexpr long parts(long whole, long part) { return (whole + part - 1) / part; }
 constexpr long even_part(long whole, long most) { return parts(whole, parts(whole, most)); }
 template <long Part> HEURIKA_INLINE long start(long first, long whole) {
   return first + Part > whole ? whole - Part : first;
 }
 
-template <int L, long N, class Body> HEURIKA_INLINE void each(Body body) {
-  constexpr int W = lanes(L, N);
+template <long N, class Body> HEURIKA_INLINE void each(Body body) {
+  constexpr int W = lanes(N);
   _Pragma("GCC unroll 2") for (long n = 0; n < N; n += W) body(Span<W>{N % W ? start<W>(n, N) : n});
 }
 
@@ -135,8 +160,8 @@ template <Reduction R, int W> HEURIKA_INLINE Vec<4> join_lanes(Vec<W> v) {
 }
 
 // One result from I x J x K terms, with vectors along K, which is 4 or more.
-template <int L, Reduction R, long I, long J, long K, class Term> HEURIKA_INLINE Vec<4> across(Term term) {
-  constexpr int W = lanes(L, K);
+template <Reduction R, long I, long J, long K, class Term> HEURIKA_INLINE Vec<4> across(Term term) {
+  constexpr int W = lanes(K);
   constexpr Span<W> all{0};
   Vec<W> total = all(neutral<R>), lane = by_lane(all, [](long i) HEURIKA_FLAT { return i; });
   for (long i = 0; i < I; ++i)
@@ -153,26 +178,23 @@ template <int L, Reduction R, long I, long J, long K, class Term> HEURIKA_INLINE
 template <int W, Reduction R, long Rows, long Spans, long N, long I, long J, long K, class Term, class Finish>
 HEURIKA_INLINE void tiles(long begin, long end, Term term, Finish finish) {
   constexpr long Columns = Spans * W < N ? Spans * W : N;
-  constexpr long Last = Columns - W;
   for (long column = 0; column < N; column += Columns)
     for (long row = begin; row < end; row += Rows) {
       const long m = start<Rows>(row, end), n = N % Columns ? start<Columns>(column, N) : column;
       Vec<W> total[Rows][Spans];
-#define HEURIKA_TILE HEURIKA_UNROLL for (long r = 0; r < Rows; ++r) HEURIKA_UNROLL for (long s = 0; s < Spans; ++s)
-#define HEURIKA_PLACE Span<W>{n + (s * W < Last ? s * W : Last)}, m + r
       HEURIKA_TILE total[r][s] = Span<W>{}(neutral<R>);
       for (long i = 0; i < I; ++i)
         for (long j = 0; j < J; ++j)
           _Pragma("GCC unroll 1") for (long k = 0; k < K; ++k)
-            HEURIKA_TILE total[r][s] = join<R>(total[r][s], term(HEURIKA_PLACE, i, j, k));
-      HEURIKA_TILE finish(HEURIKA_PLACE, total[r][s]);
+            HEURIKA_TILE total[r][s] = join<R>(total[r][s], term(Span<W>{n + (s + 1 < Spans ? s * W : Columns - W)}, m + r, i, j, k));
+      HEURIKA_TILE finish(Span<W>{n + (s + 1 < Spans ? s * W : Columns - W)}, m + r, total[r][s]);
     }
 }
 
 // `count` times M rows. `Many` says that `count` may be more than 1. 16 lanes come with 32 registers, fewer with 16.
-template <int L, Reduction R, bool Many, long M, long N, long I, long J, long K, class Term, class Finish>
+template <Reduction R, bool Many, long M, long N, long I, long J, long K, class Term, class Finish>
 HEURIKA_INLINE void fold(long count, Term term, Finish finish) {
-  constexpr int W = lanes(L, N);
+  constexpr int W = lanes(N);
   constexpr long Spans = even_part(parts(N, W), L == 16 ? 4 : 2), Room = (L == 16 ? 24 : 12) / Spans;
   constexpr long Most = Room < 12 ? Room : 12, Rows = Many && M < Most ? Most : even_part(M, Most);
   if constexpr (M > 1 || Many)
@@ -181,28 +203,5 @@ HEURIKA_INLINE void fold(long count, Term term, Finish finish) {
     tiles<W, R, M, M == 1 ? even_part(parts(N, W), 8) : Spans, N, I, J, K>(0, count * M, term, finish);
 }
 
-// With no flags for the processor, an x86 program carries each step twice and picks one as it runs.
-#if !defined(HEURIKA_LANES) && defined(__x86_64__) && !defined(__AVX2__)
-template <class Step, class... A> __attribute__((noinline, target("avx512f,avx512vl,avx512dq,fma")))
-void run_wide(A... arguments) { Step::template run<16>(arguments...); }
-template <class Step, class... A> __attribute__((noinline, target("avx2,fma")))
-void run_narrow(A... arguments) { Step::template run<8>(arguments...); }
-template <class Step, class... A> HEURIKA_INLINE void run(A... arguments) {
-  __builtin_cpu_supports("avx512dq") ? run_wide<Step>(arguments...) : run_narrow<Step>(arguments...);
-}
-#else
-#if defined(HEURIKA_LANES)
-#elif defined(__AVX512F__)
-#define HEURIKA_LANES 16
-#elif defined(__AVX2__)
-#define HEURIKA_LANES 8
-#else
-#define HEURIKA_LANES 4
-#endif
-template <class Step, class... A> __attribute__((noinline)) void run(A... arguments) {
-  Step::template run<HEURIKA_LANES>(arguments...);
-}
-#endif
-
-}  // namespace heurika
+)
 #endif

@@ -51,7 +51,7 @@ class Function(NamedTuple):
 
     parameters: str
     body: str
-    views: Sequence[View]  # whose first elements are its arguments, after the number of rows
+    views: Sequence[View]  # whose first elements are its arguments, after the number of rows if it has any
 
 
 def function_for(step: Step, types: Mapping[Buffer, str]) -> Function:
@@ -62,8 +62,8 @@ def function_for(step: Step, types: Mapping[Buffer, str]) -> Function:
         for view, name in nest.names.items()
     ]
     lines = nest.running_sum() if step.is_running_sum else nest.folding() if nest.fold else nest.mapping()
-    rows = "long rows" if step.target.buffer.stage == Stage.ROW else "long"
-    return Function(", ".join([rows, *parameters]), "\n".join(lines), list(nest.names))
+    rows = ["long rows"] if step.target.buffer.stage == Stage.ROW else []
+    return Function(", ".join([*rows, *parameters]), "\n".join(lines), list(nest.names))
 
 
 class _Nest:
@@ -82,7 +82,7 @@ class _Nest:
     def mapping(self) -> list[str]:
         *outer, self.lanes = _merged(self.axes, self.target) or [_NO_AXIS]
         loops = self._loops(outer)
-        return [*loops, f"each<L, {self.lanes.size}>([=](auto at) HEURIKA_FLAT {{ {self._store()} }});"]
+        return [*loops, f"each<{self.lanes.size}>([=](auto at) HEURIKA_FLAT {{ {self._store()} }});"]
 
     def running_sum(self) -> list[str]:
         *outer, along = self.axes
@@ -119,7 +119,7 @@ class _Nest:
         self.lanes = folded[-1]
         return [
             *loops,
-            f"{{ auto total = across<L, {self.fold.reduction.title()}, {_sizes(folded)}>(",
+            f"{{ auto total = across<{self.fold.reduction.title()}, {_sizes(folded)}>(",
             f"[=](auto at, long {self._used('i')}, long {self._used('j')}) HEURIKA_FLAT {{ {self._term()} }});",
             f"Span<1> at{{}}; {finish} }}",
         ]
@@ -136,7 +136,7 @@ class _Nest:
         counters = ", ".join(f"long {self._used(name)}".rstrip() for name in "mijk")
         return [
             *loops,
-            f"fold<L, {self.fold.reduction.title()}, {many}, {_sizes([tiled, self.lanes, *folded])}>({count},",
+            f"fold<{self.fold.reduction.title()}, {many}, {_sizes([tiled, self.lanes, *folded])}>({count},",
             f"[=](auto at, {counters}) HEURIKA_FLAT {{ {self._term()} }},",
             f"[=](auto at, long {self._used('m')}, auto total) HEURIKA_FLAT {{ {finish} }});",
         ]

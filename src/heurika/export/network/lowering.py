@@ -58,7 +58,8 @@ def _weight(name: str, tensor: Tensor) -> Lazy:
 
 
 def _evaluate(node: Node, values: dict[Node, Any]) -> Any:
-    arguments, keywords = map_arg((node.args, node.kwargs), values.__getitem__)
+    arguments: Any = map_arg(node.args, values.__getitem__)
+    keywords = map_arg(node.kwargs, values.__getitem__)
     if node.target is operator.getitem and arguments[1] >= len(arguments[0]):
         raise Unsupported("with its indices or statistics as a further result")
     result = _function(node)(*arguments, **keywords)

@@ -145,7 +145,7 @@ def _model(
 ) -> Model:
     table = torch.export.default_decompositions()
     for operator in _KEPT_WHOLE:
-        table.pop(operator)
+        del table[operator]
     with _explained(f"torch cannot break {name} into basic operations", "Simplify the module that it names."):
         graph = exported.run_decompositions(table)
     if len(graph.graph_signature.output_specs) != len(graph.graph_signature.user_outputs):

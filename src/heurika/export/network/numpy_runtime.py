@@ -43,13 +43,14 @@ def lookup(table: Floats, *indices: Floats) -> Floats:
     """Each index picks a place on one of the table's last axes. One out of range takes the nearest end."""
     kept, sizes = table.shape[: -len(indices)], table.shape[-len(indices) :]
     places = (index.astype(np.intp).clip(-size, size - 1) for index, size in zip(indices, sizes, strict=True))
-    return table[(*np.indices(kept, sparse=True), *places)]
+    found: Floats = table[(*np.indices(kept, sparse=True), *places)]
+    return found
 
 
 def product(left: Floats, right: Floats) -> Floats:
     """Of stacked matrices. Where all rows share the right one, a single large product is much faster."""
     if right.shape[:2] == (1, 1):
-        return left.reshape(-1, left.shape[3]) @ right[0, 0]
+        left, right = left.reshape(-1, left.shape[3]), right[0, 0]
     return left @ right
 
 

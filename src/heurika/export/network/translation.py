@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from heurika.errors import HeurikaError
-from heurika.export.network.cpp_source import identifier, optimised, runtime, write_cpp
+from heurika.export.network.cpp_source import Namespace, identifier, write_cpp
 from heurika.export.network.lowering import lower
 from heurika.export.network.models import Model
 from heurika.export.network.numpy_source import write_numpy
@@ -23,10 +23,6 @@ class Translation(NamedTuple):
     def of(cls, model: Model) -> Self:
         return cls(identifier(model.name), model, lower(model))
 
-    @property
-    def guard(self) -> str:
-        return f"HEURIKA_NETWORK_{self.name}"
-
     def weights(self, precision: Precision) -> dict[Buffer, Stored]:
         return {buffer: quantise(weights, precision) for buffer, weights in self.program.weights.items()}
 
@@ -35,12 +31,8 @@ class Translation(NamedTuple):
 
 
 def as_cpp(translations: list[Translation], precision: Precision, preset: Preset) -> str:
-    """The networks, after one copy of the code that they share."""
-    parts = [runtime()]
-    for own in translations:
-        source = write_cpp(own.name, own.program, own.weights(precision), packing_for(preset))
-        parts.append(f"#ifndef {own.guard}\n#define {own.guard}\n{source}#endif\n")
-    return optimised("\n".join(parts))
+    networks = [Namespace(own.name, own.program, own.weights(precision)) for own in translations]
+    return write_cpp(networks, packing_for(preset))
 
 
 def fitting(write: Callable[[Precision], str], preset: Preset, wanted: str | None) -> tuple[Precision, str]:

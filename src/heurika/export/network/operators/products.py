@@ -34,10 +34,9 @@ def matmul(left: Lazy, right: Lazy) -> Lazy:
             left = _side_by_side(left, -2)
         case "k":
             left, right = _side_by_side(left, -1), _side_by_side(right, -2)
-    factors = [left.unsqueeze(-2), right.moved_last(-2).unsqueeze(-3)]
-    if costs["m"] < costs["n"]:
-        factors.reverse()
-    return _sum_of_products(*(factor.expand((*batch, m, n, k)) for factor in factors), count=1)
+    left = left.unsqueeze(-2).expand((*batch, m, n, k))
+    right = right.moved_last(-2).unsqueeze(-3).expand(left.shape)
+    return _sum_of_products(right, left, 1) if costs["m"] < costs["n"] else _sum_of_products(left, right, 1)
 
 
 def _vectors(length: int) -> int:

@@ -1,0 +1,70 @@
+"""Generated code against PyTorch. A trial fails by itself where they differ by a thousandth; these ask for more."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from heurika.export.delivery import CheckFailed
+from heurika.export.network.checking import Trial, check_cpp, check_numpy
+from heurika.export.network.models import trace
+from heurika.export.network.translation import Translation, as_cpp
+from heurika.export.presets import ATCODER, CODINGAME
+
+SANITIZED = (
+    "-std=c++17",
+    "-O1",
+    "-fsanitize=address,undefined,float-cast-overflow",
+    "-fno-sanitize-recover=all",
+)
+STRICT = ("-Wall", "-Wextra", "-Werror")
+
+
+def largest_error(networks, folder, preset, *flags, precision="fp32"):
+    source = folder / "Main.hpp"
+    source.write_text(as_cpp(networks, precision, preset))
+    return check_cpp(source, preset, [Trial.of(own, precision) for own in networks], *flags).largest_error
+
+
+def test_cpp_agrees_with_pytorch_under_atcoders_flags(zoo, tmp_path):
+    assert largest_error(zoo, tmp_path, ATCODER, *STRICT) < 1e-4
+
+
+def test_cpp_stays_in_bounds_and_defined_with_the_narrowest_vectors(zoo, tmp_path):
+    assert largest_error(zoo, tmp_path, ATCODER, *SANITIZED, "-DHEURIKA_LANES=4") < 1e-4
+
+
+def test_cpp_agrees_with_pytorch_with_eight_lanes(zoo, tmp_path):
+    assert largest_error(zoo[:3], tmp_path, ATCODER, "-DHEURIKA_LANES=8") < 1e-4
+
+
+def test_int8_under_codingames_flags_costs_a_little(zoo, tmp_path):
+    assert 1e-4 < largest_error(zoo[:2], tmp_path, CODINGAME, *STRICT, precision="int8") < 0.05
+
+
+def test_numpy_agrees_with_pytorch(zoo, tmp_path):
+    for network in zoo:
+        (tmp_path / "Main.py").write_text(network.as_numpy("fp32", ATCODER))
+        assert check_numpy(tmp_path / "Main.py", Trial.of(network, "fp32", 5)).largest_error < 1e-4
+
+
+def test_functions_are_exact_to_a_few_roundings_over_their_range(tmp_path):
+    class Functions(torch.nn.Module):
+        def forward(self, x):
+            return torch.stack([x.exp(), x.log(), x.sqrt(), x.tanh(), x.floor()], 1)
+
+    edges = torch.tensor([0, 1, math.inf, math.nan, 2**23 + 1])
+    sizes = torch.cat((torch.logspace(-30, 30, 300), torch.linspace(0, 87, 1000), edges))
+    network = Translation.of(trace(Functions(), torch.stack((sizes, -sizes)), name="functions"))
+    trial = Trial.of(network, "fp32", 2)
+    (tmp_path / "Main.hpp").write_text(as_cpp([network], "fp32", ATCODER))
+    check_cpp(tmp_path / "Main.hpp", ATCODER, [trial])
+    found = np.fromfile(trial.file(tmp_path, trial.ports[1]), np.float32)
+    np.testing.assert_allclose(found, trial.original[0].ravel(), rtol=2e-6, atol=1e-37)
+
+
+def test_a_file_that_computes_something_else_fails_its_check(zoo, tmp_path):
+    (tmp_path / "Main.py").write_text(zoo[0].as_numpy("int8", ATCODER).replace("np.tanh", "np.sin"))
+    with pytest.raises(CheckFailed, match=r"mlp0 gives .* and PyTorch gives"):
+        check_numpy(tmp_path / "Main.py", Trial.of(zoo[0], "int8"))
