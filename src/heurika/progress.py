@@ -63,14 +63,16 @@ class Progress:
 
 
 def _new_bar() -> "rich.progress.Progress":
-    from rich import console, progress
+    from rich import console, progress, table
 
     return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(bar_width=24),
         progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(),
-        progress.TextColumn("{task.fields[remark]}", markup=False),
+        progress.TextColumn(
+            "{task.fields[remark]}", markup=False, table_column=table.Column(overflow="fold")
+        ),
         console=console.Console(stderr=True),
         refresh_per_second=5,
         transient=True,

@@ -41,9 +41,14 @@ class PipeChannel:
             self._received_at = monotonic()
         return self._child
 
+    @property
+    def silence_s(self) -> float:
+        """Since the last line, either way."""
+        return monotonic() - self._received_at
+
     def send(self, line: str) -> None:
         child = self.child
-        pause = monotonic() - self._received_at
+        pause = self.silence_s
         if pause > INSPECTION_SECONDS and system.waits_for_input(self._supervisor.family(child)):
             child.excuse(pause)
         self._received_at += pause

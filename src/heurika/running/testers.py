@@ -57,7 +57,8 @@ def under_function(bench: Bench, job: Job, launch: Launch) -> tuple[Outcome, Chi
     stayed = _let_finish(bench, solver, math.inf if problem.time_limit else _PARTING_SECONDS)
     failure = None if stayed else failure_of(solver)
     if failure and awaited:
-        remedy = ". Flush the output after each answer" if failure.status == "timeout" else ""
+        is_stuck = failure.status == "timeout" and channel.silence_s > solver.limits.seconds / 4
+        remedy = ". Flush the output after each answer" if is_stuck else ""
         return failure._replace(message=f"at {awaited}, {failure.message}{remedy}"), solver
     return failure or outcome, solver
 

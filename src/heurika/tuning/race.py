@@ -32,6 +32,7 @@ class Race:
         self._worth, self._safety = Learner(space.is_choice), Learner(space.is_choice)
         self._points: dict[int, Floats] = {}
         self._admitted = 0
+        self.in_front = DEFAULTS  # at the last heat
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         sampler = optuna.samplers.TPESampler(seed=int(rng.integers(2**31)))
         self._study = optuna.create_study(direction="maximize", sampler=sampler)
@@ -82,6 +83,7 @@ class Race:
                 dict.fromkeys([DEFAULTS, *(self._admit(self._space.setting(point)) for point in scattered)])
             )
         outlook = self._outlook(trials, runs)
+        self.in_front = trials[outlook.leader]
         contenders = outlook.contenders(FIELD - 1)
         due = round(allowance * (0.2 + 0.8 * progress / (1 - _CLOSING))) - max(
             self._admitted, len(trials) - allowance

@@ -30,6 +30,7 @@ DEFAULT_BUDGET = 1000
 LEAST_BUDGET = 20
 LEAST_CASES = 4
 MOST_PARAMS = 50
+_REMARK_WIDTH = 80
 _CASES_A_RANGE = 15
 _RUNS_A_RANGE = 350
 
@@ -146,10 +147,14 @@ def _carry_out(session: Session, terms: dict[str, Any]) -> Search:
             save_terms()
 
     def remark() -> str:
-        stage = "confirming" if search.finalists else f"{len(search.ledger.settings)} settings"
-        return stage + (
-            f", {max(0, terms['time'] - earlier - budget.elapsed):.0f} s left" if terms["time"] else ""
+        leader = search.ledger.settings[search.overall_race().in_front]
+        stage = (
+            "confirming"
+            if search.finalists
+            else "leader " + " ".join(f"{n}={leader[n]}" for n in space.params)
         )
+        left = f"{max(0, terms['time'] - earlier - budget.elapsed):.0f} s left, " if terms["time"] else ""
+        return f"{left}{stage}"[:_REMARK_WIDTH]
 
     search.on_finalists = lambda _: save_terms()
     progress.say(

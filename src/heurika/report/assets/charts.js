@@ -7,6 +7,7 @@ const pageStyle = getComputedStyle(document.documentElement);
 const colour = (name) => pageStyle.getPropertyValue(`--${name}`);
 
 const MOST_TICKS = 20;
+const FEW_TICKS = 5;
 const CROWD = 500;
 const SHARES = { tickformat: ".4~%" };
 
@@ -14,7 +15,7 @@ const leftOut = (count) => (count ? ` (not drawn, for lack of a value: ${plural(
 
 function axis(title, options = {}) {
   const lines = { gridcolor: colour("faint"), zerolinecolor: colour("rule"), linecolor: colour("rule") };
-  return { title: { text: plain(title), standoff: 8, font: { size: 12 } }, automargin: true, exponentformat: "SI", ...lines, ...options };
+  return { title: { text: plain(title), standoff: 8, font: { size: 12 } }, automargin: true, exponentformat: "B", ...lines, ...options };
 }
 
 function ticksNamed(labels) {
@@ -26,7 +27,8 @@ function ticksNamed(labels) {
 function placing(values, few = 0) {
   const distinct = [...new Set(values)].filter((value) => !isMissing(value));
   if (distinct.length > few && distinct.every(isNumeric)) {
-    return { place: (value) => (isMissing(value) ? null : Number(value)), ticks: {} };
+    const ticks = distinct.length <= FEW_TICKS ? { tickvals: distinct.map(Number) } : {};
+    return { place: (value) => (isMissing(value) ? null : Number(value)), ticks };
   }
   const positions = new Map(distinct.sort(order).map((value, position) => [value, position]));
   const labels = distinct.map(figure);
