@@ -41,8 +41,8 @@ def board(size):
     def function(net, x):
         x = F.relu(net.norm(net.first(x)))
         x = x + F.silu(net.groups(net.grouped(x)))
-        pooled = F.max_pool2d(x, 3, 2, 1, ceil_mode=True) + 1
-        smooth = F.avg_pool2d(x, 3, 2, 1, count_include_pad=False)
+        pooled = F.max_pool2d(x, 3, 2, 1, ceil_mode=True) + F.adaptive_max_pool2d(x, 1)
+        smooth = F.avg_pool2d(F.instance_norm(x), 3, 2, 1, count_include_pad=False)
         return net.policy(x).flatten(1).log_softmax(1), pooled, smooth, F.adaptive_avg_pool2d(x, (1, 2))
 
     layers = {
@@ -53,6 +53,14 @@ def board(size):
         "policy": nn.Conv2d(channels, 2, (1, 2), stride=(2, 1)),
     }
     return Function(function, **layers), [torch.randn(2, 3, size(5, 9), 2 * size(2, 4))]
+
+
+def wide_board(size):
+    """With channels enough for Winograd's method, on an odd width and an even one."""
+    first, second = size(16, 20), size(16, 35)
+    layers = [nn.Conv2d(16, first, 3, padding=1), nn.ReLU(), nn.Conv2d(first, second, (2, 3), padding=(0, 2))]
+    layers += [nn.ZeroPad2d((1, 0, 0, 0)), nn.Conv2d(second, 16, (1, 3))]
+    return nn.Sequential(*layers), [torch.randn(2, 16, size(2, 5), size(4, 7))]
 
 
 def sequence(size):
@@ -111,7 +119,7 @@ def indexing(size):
             .transpose(1, 2)
             .flatten(1),
             x[:, :2, 1::3].repeat(1, 2, 2).cumsum(1) + x.diagonal(1, 1, 2).sum(1)[:, None, None],
-            changed.tril(),
+            changed.tril().unfold(1, 3, 2),
             x.argmax(2) + x.min(2).indices + F.one_hot(picks, columns).sum((1, 2))[:, None],
             (x > 0).any(1) & ~(x < 1).all(1),
         )
@@ -145,7 +153,7 @@ def arithmetic(size):
     return Function(function), [torch.randn(3, size(17, 30)) * 2]
 
 
-ZOO = [mlp, board, sequence, transformer, recurrent, indexing, arithmetic]
+ZOO = [mlp, board, wide_board, sequence, transformer, recurrent, indexing, arithmetic]
 
 
 @pytest.fixture(scope="session")

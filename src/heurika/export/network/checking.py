@@ -38,9 +38,10 @@ class Trial(NamedTuple):
 
     @classmethod
     def of(cls, translation: Translation, precision: Precision, count: int | None = None) -> Self:
-        """By default one row more than go through at once, since a last odd row takes other loops."""
+        """By default a few rows more than go through at once, since a last pair and a last row take other loops."""
         model = translation.model
-        rows = model.samples(count or lay_out(translation.program).rows + 1)
+        at_once = lay_out(translation.program).rows
+        rows = model.samples(count or at_once + min(at_once, 3))
         original = model.answers(rows)
         held = translation.weights(precision)
         if all(

@@ -175,8 +175,9 @@ template <Reduction R, long I, long J, long K, class Term> HEURIKA_INLINE Vec<4>
 
 // Rows `begin` to `end` of a fold with N columns and I x J x K terms each, in tiles whose totals stay in registers.
 // A matrix product is fast because the compiler loads only once what a tile's rows or columns share.
-template <int W, Reduction R, long Rows, long Spans, long N, long I, long J, long K, class Term, class Finish>
+template <Reduction R, long Rows, long Spans, long N, long I, long J, long K, class Term, class Finish>
 HEURIKA_INLINE void tiles(long begin, long end, Term term, Finish finish) {
+  constexpr int W = lanes(N);
   constexpr long Columns = Spans * W < N ? Spans * W : N;
   for (long column = 0; column < N; column += Columns)
     for (long row = begin; row < end; row += Rows) {
@@ -191,16 +192,28 @@ HEURIKA_INLINE void tiles(long begin, long end, Term term, Finish finish) {
     }
 }
 
-// `count` times M rows. `Many` says that `count` may be more than 1. 16 lanes come with 32 registers, fewer with 16.
+// A tile's size. 16 lanes come with 32 registers, and fewer lanes with 16.
+constexpr long spans(long N, long most) { return even_part(parts(N, lanes(N)), L == 16 ? most : most / 2); }
+constexpr long most_rows(long N) { return spans(N, 4) == 1 ? 12 : (L == 16 ? 24 : 12) / spans(N, 4); }
+
+// `count` times M rows, where `Many` says that `count` may be more than 1.
 template <Reduction R, bool Many, long M, long N, long I, long J, long K, class Term, class Finish>
 HEURIKA_INLINE void fold(long count, Term term, Finish finish) {
-  constexpr int W = lanes(N);
-  constexpr long Spans = even_part(parts(N, W), L == 16 ? 4 : 2), Room = (L == 16 ? 24 : 12) / Spans;
-  constexpr long Most = Room < 12 ? Room : 12, Rows = Many && M < Most ? Most : even_part(M, Most);
-  if constexpr (M > 1 || Many)
-    if (count * M >= Rows) return tiles<W, R, Rows, Spans, N, I, J, K>(0, count * M, term, finish);
-  if constexpr (M == 1 || M < Rows)
-    tiles<W, R, M, M == 1 ? even_part(parts(N, W), 8) : Spans, N, I, J, K>(0, count * M, term, finish);
+  constexpr long Rows = Many && M < most_rows(N) ? most_rows(N) : even_part(M, most_rows(N));
+  const long end = count * M;
+  if constexpr (M > 1) {
+    if (M >= Rows || end >= Rows) tiles<R, Rows, spans(N, 4), N, I, J, K>(0, end, term, finish);
+    else if constexpr (M < Rows) tiles<R, M, spans(N, 4), N, I, J, K>(0, end, term, finish);
+  } else {
+    // A dense layer has few rows in all, so its last ones take lower tiles. Those wait for their weights, which
+    // come fastest in long runs.
+    const long tiled = end - end % Rows, paired = Many ? end - end % Rows % 2 : 0;
+    if constexpr (Many) {
+      tiles<R, Rows, spans(N, 4), N, I, J, K>(0, tiled, term, finish);
+      tiles<R, 2, spans(N, 8), N, I, J, K>(tiled, paired, term, finish);
+    }
+    tiles<R, 1, spans(N, 16), N, I, J, K>(paired, end, term, finish);
+  }
 }
 
 )

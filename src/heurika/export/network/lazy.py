@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heurika.export.network.program import (
     MAX_FOLDED_AXES,
@@ -172,6 +173,11 @@ Operand = Lazy | float
 
 def lazy(operand: Operand) -> Lazy:
     return operand if isinstance(operand, Lazy) else Lazy((), float(operand))
+
+
+def constant(values: ArrayLike, name: str = "") -> Lazy:
+    weights = np.array(values, np.float32, order="C")
+    return Lazy.of(Buffer(weights.size, Stage.CONSTANT, name, weights=weights), weights.shape)
 
 
 def apply(function: str, *operands: Operand) -> Lazy:

@@ -120,7 +120,7 @@ class _Nest:
         return [
             *loops,
             f"{{ auto total = across<{self.fold.reduction.title()}, {_sizes(folded)}>(",
-            f"[=](auto at, long {self._used('i')}, long {self._used('j')}) HEURIKA_FLAT {{ {self._term()} }});",
+            f"[=](auto at, {self._parameters('ij', self.fold)}) HEURIKA_FLAT {{ {self._term()} }});",
             f"Span<1> at{{}}; {finish} }}",
         ]
 
@@ -133,12 +133,11 @@ class _Nest:
         finish = self._store()
         self.counters |= zip("ijk", folded, strict=True)
         many, count = ("true", "rows") if tiled.has_rows else ("false", "1")
-        counters = ", ".join(f"long {self._used(name)}".rstrip() for name in "mijk")
         return [
             *loops,
             f"fold<{self.fold.reduction.title()}, {many}, {_sizes([tiled, self.lanes, *folded])}>({count},",
-            f"[=](auto at, {counters}) HEURIKA_FLAT {{ {self._term()} }},",
-            f"[=](auto at, long {self._used('m')}, auto total) HEURIKA_FLAT {{ {finish} }});",
+            f"[=](auto at, {self._parameters('mijk', self.fold)}) HEURIKA_FLAT {{ {self._term()} }},",
+            f"[=](auto at, {self._parameters('m', self.target)}, auto total) HEURIKA_FLAT {{ {finish} }});",
         ]
 
     def _loops(self, axes: list[Axis]) -> list[str]:
@@ -146,8 +145,11 @@ class _Nest:
         self.counters |= named
         return [f"for (long {name} = 0; {name} < {axis.length}; ++{name})" for name, axis in named.items()]
 
-    def _used(self, counter: str) -> str:
-        return "" if self.counters[counter] is _NO_AXIS else counter
+    def _parameters(self, counters: str, expression: Expression) -> str:
+        """A lambda's. Those that it does not use have no name, so that no compiler warns of them."""
+        views = views_in(expression)
+        is_used = {name: any(map(self.counters[name].stride, views)) for name in counters}
+        return ", ".join(f"long {name}" if is_used[name] else "long" for name in counters)
 
     def _address(self, view: View) -> str:
         moves = ((name, axis.stride(view)) for name, axis in self.counters.items())

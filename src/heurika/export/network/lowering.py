@@ -6,12 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor
 from torch.fx import Node
 from torch.fx.node import map_arg
 
 from heurika.errors import HeurikaError
-from heurika.export.network.lazy import Lazy, Unsupported
+from heurika.export.network.lazy import Lazy, Unsupported, constant
 from heurika.export.network.models import Model
 from heurika.export.network.operators import OPERATORS
 from heurika.export.network.operators.elementwise import ON_TRUTH_VALUES, truncate, truth, where
@@ -28,7 +27,7 @@ def lower(model: Model) -> Program:
     _refuse_unknown(model, [node for node in graph.nodes if node.op == "call_function"])
     for node in graph.nodes:
         if node.name in state:
-            values[node] = _weight(node.name, state[node.name])
+            values[node] = constant(state[node.name].float().numpy(), node.name)
         elif node.op == "placeholder":
             example, axis = next(given)
             buffer = Buffer(example.numel(), Stage.SHARED if axis is None else Stage.ROW, node.name)
@@ -50,11 +49,6 @@ def lower(model: Model) -> Program:
         name = "output" if len(results) == 1 else f"output{number}"
         outputs.append(Port(name, _kind(node), output.shape, axis, output.view.buffer))
     return Program.of(inputs, outputs)
-
-
-def _weight(name: str, tensor: Tensor) -> Lazy:
-    weights = tensor.float().contiguous().numpy()
-    return Lazy.of(Buffer(weights.size, Stage.CONSTANT, name, weights=weights), weights.shape)
 
 
 def _evaluate(node: Node, values: dict[Node, Any]) -> Any:

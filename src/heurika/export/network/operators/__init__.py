@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from heurika.export.network.operators import elementwise, products, reductions, shapes
+from heurika.export.network.operators import elementwise, products, reductions, shapes, windows
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     **elementwise.OPERATORS,
     **products.OPERATORS,
     **reductions.OPERATORS,
     **shapes.OPERATORS,
+    **windows.OPERATORS,
 }

@@ -1,7 +1,7 @@
-"""Matrix products, attention, convolutions and pooling: folds over views that show an element many times."""
+"""Matrix products and attention."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from heurika.export.network.lazy import Lazy, Unsupported, counting
 from heurika.export.network.operators.elementwise import at_most, exp, scaled, where
 from heurika.export.network.operators.reductions import reduced
-from heurika.export.network.operators.shapes import full, pad
-from heurika.export.network.program import Apply, Fold, Shape, Stage
+from heurika.export.network.operators.shapes import full
+from heurika.export.network.program import Apply, Fold, Stage
 
 LANES = 16  # that a choice of layout plans for
 LANE_SUM_COST = 6  # of adding up the lanes of a vector, in multiplications of vectors
@@ -20,8 +20,7 @@ def matmul(left: Lazy, right: Lazy) -> Lazy:
     """[..., m, k] by [..., k, n]. Vectors run along n, m or k: whichever costs least, copies included."""
     left, right = left.stored(), right.stored()
     (m, k), n = left.shape[-2:], right.shape[-1]
-    batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
-    count = math.prod(batch)
+    count = math.prod(np.broadcast_shapes(left.shape[:-2], right.shape[:-2]))
     costs = {
         "n": count * m * k * _vectors(n) + _copy_cost(right, -1),
         "m": count * n * k * _vectors(m) + _copy_cost(left, -2),
@@ -34,9 +33,8 @@ def matmul(left: Lazy, right: Lazy) -> Lazy:
             left = _side_by_side(left, -2)
         case "k":
             left, right = _side_by_side(left, -1), _side_by_side(right, -2)
-    left = left.unsqueeze(-2).expand((*batch, m, n, k))
-    right = right.moved_last(-2).unsqueeze(-3).expand(left.shape)
-    return _sum_of_products(right, left, 1) if costs["m"] < costs["n"] else _sum_of_products(left, right, 1)
+    left, right = left.unsqueeze(-2), right.moved_last(-2).unsqueeze(-3)
+    return sum_of_products(right, left, 1) if costs["m"] < costs["n"] else sum_of_products(left, right, 1)
 
 
 def _vectors(length: int) -> int:
@@ -54,8 +52,11 @@ def _side_by_side(x: Lazy, axis: int) -> Lazy:
     return x.copied(sorted(range(x.rank), key=lambda other: other == axis % x.rank))
 
 
-def _sum_of_products(left: Lazy, right: Lazy, count: int) -> Lazy:
-    return Lazy(left.shape[:-count], Fold("sum", Apply("mul", (left.view, right.view)), left.shape[-count:]))
+def sum_of_products(left: Lazy, right: Lazy, count: int) -> Lazy:
+    """Over the last `count` axes, with broadcasting. Vectors run along an axis that only `right` has."""
+    shape = np.broadcast_shapes(left.shape, right.shape)
+    term = Apply("mul", (left.stored().expand(shape).view, right.stored().expand(shape).view))
+    return Lazy(shape[:-count], Fold("sum", term, shape[-count:]))
 
 
 def _linear(x: Lazy, weight: Lazy, bias: Lazy | None = None) -> Lazy:
@@ -96,114 +97,10 @@ def _attention(
     return matmul(weights, value) * where(total, full((), 1) / total, 0)
 
 
-def _windows(
-    x: Lazy,
-    kernel: Sequence[int],
-    stride: Sequence[int],
-    padding: Sequence[int],
-    dilation: Sequence[int] = (1,),
-    *,
-    beyond: float = 0,
-    ceil_mode: bool = False,
-) -> Lazy:
-    """[..., *place, *tap] from [..., *place], for as many axes of places as the kernel has."""
-    count = len(kernel)
-    stride, padding, dilation = (np.broadcast_to(own, count).tolist() for own in (stride, padding, dilation))
-    places: list[int] = []
-    widths: list[int] = []
-    for size, taps, step, margin, gap in zip(
-        x.shape[-count:], kernel, stride, padding, dilation, strict=True
-    ):
-        reach = gap * (taps - 1) + 1
-        last = (size + 2 * margin - reach + (step - 1) * ceil_mode) // step
-        last -= ceil_mode and last * step >= size + margin  # a window may not start in the margin
-        places.append(last + 1)
-        widths[:0] = margin, max(0, last * step + reach - size - margin)
-
-    def strides_from(strides: Shape) -> Shape:
-        moves = (own * by for own, by in zip(strides[-count:] * 2, (*stride, *dilation), strict=True))
-        return (*strides[:-count], *moves)
-
-    return pad(x, widths, beyond).stored().restrided((*x.shape[:-count], *places, *kernel), strides_from)
-
-
-def _convolution(
-    x: Lazy,
-    weight: Lazy,
-    bias: Lazy | None,
-    stride: Sequence[int],
-    padding: Sequence[int],
-    dilation: Sequence[int],
-    transposed: bool,
-    output_padding: Sequence[int],
-    groups: int,
-) -> Lazy:
-    """Vectors run along the output's channels, or along the input's if those are too few to fill one."""
-    outputs, inputs, *kernel = weight.shape
-    if transposed or len(kernel) > 2:
-        raise Unsupported("when transposed, or in three dimensions")
-    spaces = len(kernel)
-    # Both factors become [batch, group, output, *place, *tap, input].
-    windows = _windows(x, kernel, stride, padding, dilation)
-    batch, places = x.shape[0], windows.shape[2:-spaces]
-    windows = windows.reshape((batch, groups, 1, inputs, *places, *kernel)).moved_last(3)
-    taps = range(2, weight.rank)
-    weight = weight.stored().copied([*taps, 1, 0] if outputs >= 4 else [0, *taps, 1])
-    weight = weight.reshape((groups, outputs // groups, inputs, *[1] * spaces, *kernel)).moved_last(2)
-    shape = (batch, groups, outputs // groups, *places, *kernel, inputs)
-    product = _sum_of_products(windows.expand(shape), weight.expand(shape), count=spaces + 1)
-    product = product.reshape((batch, outputs, *places))
-    return product if bias is None else product + bias.reshape((outputs, *[1] * spaces))
-
-
-def _max_pool(
-    x: Lazy,
-    kernel: Sequence[int],
-    stride: Sequence[int] = (),
-    padding: Sequence[int] = (0,),
-    dilation: Sequence[int] = (1,),
-    ceil_mode: bool = False,
-) -> list[Lazy]:
-    kernel = (kernel[0], kernel[-1])
-    windows = _windows(x, kernel, stride or kernel, padding, dilation, beyond=-math.inf, ceil_mode=ceil_mode)
-    return [windows.fold("max", 2)]
-
-
-def _average_pool(
-    x: Lazy,
-    kernel: Sequence[int],
-    stride: Sequence[int] = (),
-    padding: Sequence[int] = (0,),
-    ceil_mode: bool = False,
-    count_include_pad: bool = True,
-    divisor_override: int | None = None,
-) -> Lazy:
-    kernel = (kernel[0], kernel[-1])
-
-    def sums(x: Lazy, padding: Sequence[int]) -> Lazy:
-        return _windows(x, kernel, stride or kernel, padding, ceil_mode=ceil_mode).fold("sum", 2)
-
-    if ceil_mode and count_include_pad and any(padding):
-        raise Unsupported("with ceil_mode and a padding that counts")
-    if divisor_override or (count_include_pad and not ceil_mode):
-        return sums(x, padding) / (divisor_override or math.prod(kernel))
-    return sums(x, padding) / sums(full(x.shape[-2:], 1), padding)
-
-
-def _adaptive_average_pool(x: Lazy, output_size: Sequence[int]) -> Lazy:
-    if any(size % wanted for size, wanted in zip(x.shape[-2:], output_size, strict=True)):
-        raise Unsupported("where the output's size does not divide the input's")
-    return _average_pool(x, [size // wanted for size, wanted in zip(x.shape[-2:], output_size, strict=True)])
-
-
 OPERATORS: dict[str, Callable[..., Any]] = {
     "mm": matmul,
     "bmm": matmul,
     "addmm": _addmm,
     "linear": _linear,
     "scaled_dot_product_attention": _attention,
-    "convolution": _convolution,
-    "max_pool2d_with_indices": _max_pool,
-    "avg_pool2d": _average_pool,
-    "_adaptive_avg_pool2d": _adaptive_average_pool,
 }

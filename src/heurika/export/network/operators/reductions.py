@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from heurika.export.network.lazy import Lazy, counting, running_sum
+from heurika.export.network.lazy import Lazy, Unsupported, counting, running_sum
 from heurika.export.network.operators.elementwise import (
     absolute,
     equal,
@@ -123,6 +123,13 @@ def _batch_norm(
     return [_affine(x, *_by_channel(x, scale, _affine(-mean, scale, bias)))]
 
 
+def _instance_norm(x: Lazy, weight: Lazy | None, bias: Lazy | None, *rest: Any) -> list[Lazy]:
+    """PyTorch has it as a batch norm with no running statistics, of one row with all the batch's channels."""
+    if len(rest) != 3 or x.shape[0] != 1:
+        raise Unsupported("in training mode")
+    return [_affine(_standardised(x, x.rank - 2, eps=rest[2]), *_by_channel(x, weight, bias))]
+
+
 OPERATORS: dict[str, Callable[..., Any]] = {
     "sum": partial(reduced, "sum"),
     "amax": partial(reduced, "max"),
@@ -140,5 +147,6 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "_log_softmax": _log_softmax,
     "native_layer_norm": _layer_norm,
     "native_group_norm": _group_norm,
+    "_native_batch_norm_legit": _instance_norm,
     "_native_batch_norm_legit_no_training": _batch_norm,
 }
