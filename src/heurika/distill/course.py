@@ -75,7 +75,7 @@ class Course:
             if (start := self._start(name)) is not None:
                 taught = self._samples.answered[name][0].score or 0
                 scores.append(taught - (abs(taught) + 1) * (1 if self._objective == "max" else -1))
-                with suppress(DeadEnd):
+                with blaming(f"The search of case {name}"), suppress(DeadEnd):
                     scores[-1] = beam_search(network, start, 1, self._objective).score
         if not scores:
             raise HeurikaError(

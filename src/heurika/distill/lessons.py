@@ -20,6 +20,8 @@ VERSION = 1
 DEFAULT_NETWORK = "heurika.distill.chooser:Chooser"
 DEFAULT_SECONDS = 300.0
 
+_FIT_OPTIONS = [own.name for own in fields(FitSettings) if own.name != "steps"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Lesson:
@@ -34,6 +36,14 @@ class Lesson:
     testing: list[str]  # cases that nothing looks at before the evaluation
 
 
+def check_options(options: Mapping[str, Any]) -> None:
+    """Those of `plan_lesson`, as far as they can be judged before there are data."""
+    require_positive(
+        **{key: options.get(key) for key in ("size", "held_out", "epochs", "score_scale", "batch")}
+    )
+    FitSettings(steps=1, **{key: options[key] for key in _FIT_OPTIONS if key in options})
+
+
 def plan_lesson(
     samples: Samples,
     cases: list[Case],
@@ -45,9 +55,6 @@ def plan_lesson(
     **options: Any,
 ) -> Lesson:
     """The other options are the fields of `Lesson` and of `FitSettings`."""
-    require_positive(
-        size=size, held_out=held_out, epochs=epochs, score_scale=score_scale, batch=options.get("batch")
-    )
     # Two cases with one input would let a held-out case into the training.
     names = list({case.digest: case.name for case in cases if case.name in samples.answered}.values())
     if len(names) < 3:
@@ -61,7 +68,7 @@ def plan_lesson(
         )
     training = training[:size]
 
-    fit = {own.name: options.pop(own.name) for own in fields(FitSettings) if own.name in options}
+    fit = {key: options.pop(key) for key in _FIT_OPTIONS if key in options}
     if epochs:
         fit["steps"] = math.ceil(epochs * len(training) / options.get("batch", Lesson.batch))
     else:

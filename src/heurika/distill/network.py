@@ -4,11 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
-from torch import Tensor, nn
 
 from heurika.errors import HeurikaError
+from heurika.learning import require_torch
+
+try:
+    import torch
+    from torch import Tensor, nn
+except ImportError:
+    require_torch()
+    raise
 
 
 class Network(nn.Module):

@@ -10,6 +10,7 @@ from heurika.distill.collecting import DATA, VERSION, Collection, collect_answer
 from heurika.distill.defaults import contest_defaults
 from heurika.distill.evaluating import DEFAULT_WIDTHS, Evaluation, evaluate_students
 from heurika.distill.lessons import data_of, student_run
+from heurika.distill.samples import blaming
 from heurika.distill.state import import_from, load_state
 from heurika.errors import HeurikaError
 from heurika.learning import require_torch
@@ -130,7 +131,8 @@ def search(
     import_from(find_root(folder))
     student = Student.load(weights)
     student.network.to(choose_device(device))
-    return student.solve(input, width)[0]
+    with blaming("The search"):
+        return student.solve(input, width)[0]
 
 
 def evaluate(

@@ -14,6 +14,7 @@ from heurika.distill.lessons import (
     STUDENT,
     VERSION,
     Lesson,
+    check_options,
     data_of,
     lesson_of,
     plan_lesson,
@@ -28,6 +29,7 @@ from heurika.errors import HeurikaError
 from heurika.learning.checkpoints import Checkpoints
 from heurika.learning.curves import Point, load_curve
 from heurika.learning.device import choose_device
+from heurika.learning.files import Unreadable
 from heurika.learning.fit import fit
 from heurika.running.job import problem_of
 from heurika.store.blobs import digest_of, write_atomically
@@ -53,6 +55,7 @@ def resolved(root: Path, contest: str, options: dict[str, Any]) -> dict[str, Any
     options = {"network": DEFAULT_NETWORK, **own, **options}
     if "state" not in options:
         raise HeurikaError("Training needs the problem's state. Name its class with --state MODULE:NAME.")
+    check_options(options)
     load_state(options["state"])
     return {**load_network(options["network"]).recipe, **options}
 
@@ -82,7 +85,12 @@ def teach(store: Store, run: Run, *, device: str | None = None, threads: int | N
     with store.lock(f"student-{run.id}"):
         if weights_of(store, run) is None:
             _fit(store, run, Course(lesson, samples, store.cases(data), objective), device, threads)
-    student, curve = Student.load(store.blobs.path(weights_of(store, run) or "")), load_curve(store, run)
+    try:
+        student, curve = Student.load(store.blobs.path(weights_of(store, run) or "")), load_curve(store, run)
+    except Unreadable:
+        raise HeurikaError(
+            f"The weights of '{run.name}' are lost or damaged. Train again, with a new --name."
+        ) from None
     taught = [samples.answered[name][0].score or 0 for name in lesson.checking]
     return Training(
         run.name,
@@ -104,14 +112,13 @@ def _fit(store: Store, run: Run, course: Course, device: str | None, threads: in
     lesson, objective = lesson_of(store, run), problem_of(run).objective
     try:
         network = course.new_network().to(choose_device(device, threads))
-    except HeurikaError:
-        if not load_curve(store, run):
-            store.drop_runs([run])
-        raise
-    progress.say(f"{run.name}: training on {len(lesson.answers):,} inputs, on {network.device}")
-    try:
+        progress.say(f"{run.name}: training on {len(lesson.answers):,} inputs, on {network.device}")
         losses, score = partial(course.losses, network), partial(course.greedy_score, network)
         fit(network, losses, score, objective=objective, settings=lesson.fit, store=store, run=run)
+    except HeurikaError:
+        if not load_curve(store, run):  # one that could not start should not use up its name
+            store.drop_runs([run])
+        raise
     except KeyboardInterrupt:
         progress.say(
             f"To go on with this student alone: heurika distill train --resume {shlex.quote(run.name)}"

@@ -5,10 +5,10 @@ import torch
 from heurika import Network, Student
 from heurika.contests.scheduling import greedy, rules
 from heurika.contests.scheduling.neural import solve, teacher
+from heurika.contests.scheduling.neural.convolution import correlate, correlate_by_fft
 from heurika.contests.scheduling.neural.lookahead import Lookahead
 from heurika.contests.scheduling.neural.published import AlongDays, Published
 from heurika.contests.scheduling.neural.state import Year
-from heurika.contests.scheduling.neural.toeplitz import correlate
 from heurika.distill.network import as_tensor
 from heurika.distill.samples import replay
 
@@ -51,13 +51,24 @@ def test_correlate_is_a_depthwise_convolution(days, taps, before):
     signals, kernels = torch.randn(3, 2, days).double(), torch.randn(3, taps).double()
     padded = torch.nn.functional.pad(signals.transpose(0, 1), (before, taps - 1 - before))
     expected = torch.nn.functional.conv1d(padded, kernels[:, None], groups=3).transpose(0, 1)
-    torch.testing.assert_close(correlate(signals, kernels, before), expected)
+    for form in (correlate, correlate_by_fft):
+        torch.testing.assert_close(form(signals, kernels, before), expected)
 
 
 def test_the_published_convolution_is_its_plain_twin():
     layer, x = AlongDays(8), torch.randn(120, 26, 8)
     wide = layer.depthwise(layer.widen(layer.norm(x)).permute(1, 2, 0)).permute(2, 0, 1)
     torch.testing.assert_close(layer(x), x + layer.narrow(torch.nn.functional.gelu(wide)))
+
+
+@pytest.mark.parametrize("sharpness", [1, 30])
+def test_the_fast_forms_have_the_gradients_of_the_ordinary_ones(sharpness):
+    network, (features, observations) = Published(depth=1).double(), tensors(short_year(1000, 60))
+    network.decide[0].project[1].weight.data *= sharpness
+    pull = torch.randn(2, 60, 26).double()
+    fast = torch.autograd.grad(network(features, observations), list(network.parameters()), pull)
+    ordinary = Network.forward(network.eval(), features, observations)
+    torch.testing.assert_close(fast, torch.autograd.grad(ordinary, list(network.parameters()), pull))
 
 
 def test_the_published_network_has_nearly_the_published_size():
@@ -68,8 +79,8 @@ def test_the_published_network_has_nearly_the_published_size():
 @pytest.mark.parametrize("make", [Lookahead, lambda: Published(depth=1)])
 def test_training_sees_the_logits_that_the_search_does(make, days):
     network, (features, observations) = make(), tensors(short_year(1000, days))
-    expected = Network.forward(network, features, observations)
-    torch.testing.assert_close(network(features, observations), expected, atol=1e-3, rtol=1e-5)
+    expected = Network.forward(network.eval(), features, observations)
+    torch.testing.assert_close(network.train()(features, observations), expected, atol=1e-3, rtol=1e-5)
 
 
 def test_lookahead_is_attention_over_the_next_holding_at_its_true_cost():

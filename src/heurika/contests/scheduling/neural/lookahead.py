@@ -14,8 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from heurika.contests.scheduling.neural.convolution import correlate
 from heurika.contests.scheduling.neural.state import LAST, TOTAL
-from heurika.contests.scheduling.neural.toeplitz import correlate
 from heurika.contests.scheduling.rules import MAX_DECAY, MAX_GAIN, TYPES
 from heurika.distill.network import Network
 
@@ -28,10 +28,10 @@ INPUTS = 9
 
 class Lookahead(Network):
     ranks_by = "value"
-    recipe: ClassVar[dict[str, Any]] = {"rate": 1e-2, "batch": 1, "held_out": 32}
+    recipe: ClassVar[dict[str, Any]] = {"rate": 6e-3, "batch": 1, "checks": 2}
 
     def __init__(
-        self, width: int = 16, hidden: int = 32, heads: int = 4, depth: int = 6, reach: int = 64
+        self, width: int = 24, hidden: int = 48, heads: int = 4, depth: int = 12, reach: int = 64
     ) -> None:
         super().__init__(width=width, hidden=hidden, heads=heads, depth=depth, reach=reach)
         self.embed = nn.Sequential(Pointwise(INPUTS, hidden), nn.ReLU(), Pointwise(hidden, width))

@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
+from heurika.contests.scheduling.neural.convolution import correlate, correlate_by_fft
+from heurika.contests.scheduling.neural.recurrence import unroll
 from heurika.contests.scheduling.neural.state import DAY, LAST
-from heurika.contests.scheduling.neural.toeplitz import correlate
 from heurika.contests.scheduling.rules import MAX_DAYS, MAX_DECAY, MAX_GAIN, TYPES
 from heurika.distill.layers import SetLayer
 from heurika.distill.network import Network
@@ -69,7 +70,8 @@ class Published(Network):
         day = observations[..., DAY, None]
         held_yesterday = self.held(((observations[..., LAST] == day) & (day > 0)).long())
         inputs = torch.cat((encoded[:, None].expand(-1, observations.shape[1], -1, -1), held_yesterday), 3)
-        states: Tensor = self.gru(inputs.flatten(1, 2), memory)[0]
+        inputs = inputs.flatten(1, 2)
+        states = unroll(self.gru, inputs) if memory is None and inputs.is_cpu else self.gru(inputs, memory)[0]
         return states.reshape(-1, TYPES, states.shape[2])
 
 
@@ -91,5 +93,7 @@ class AlongDays(nn.Module):
         rows = self.norm(x).transpose(0, 1).flatten(0, 1)
         wide = torch.addmm(self.widen.bias[:, None], self.widen.weight, rows.T).view(-1, types, days)
         kernels, bias = self.depthwise.parameters()
-        wide = correlate(wide, kernels[:, 0], TAPS // 2).flatten(1).T + bias
+        wide = (correlate_by_fft if self.training else correlate)(wide, kernels[:, 0], TAPS // 2).flatten(
+            1
+        ).T + bias
         return x + self.narrow(gelu(wide)).view(types, days, -1).transpose(0, 1)  # type: ignore[no-any-return]
