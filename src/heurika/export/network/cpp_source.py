@@ -86,4 +86,11 @@ def write_cpp(networks: Sequence[Namespace], packing: Packing) -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["as_macro"] = _as_macro
     return environment.get_template("networks.hpp.jinja").render(networks=networks, packing=packing)
+
+
+def _as_macro(code: str) -> str:
+    """Comments go, since one would swallow the lines that are joined to it."""
+    lines = (line.partition("//")[0].rstrip() for line in code.splitlines())
+    return " \\\n".join(filter(None, lines))

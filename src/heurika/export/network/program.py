@@ -55,7 +55,7 @@ class View:
 
 @dataclass(frozen=True)
 class Apply:
-    """A function of each element. Both kernels.hpp and numpy_source.py know it by this name."""
+    """A function of each element. Both functions.hpp and numpy_source.py know it by this name."""
 
     function: str
     operands: tuple["Expression", ...]

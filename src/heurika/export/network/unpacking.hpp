@@ -1,6 +1,4 @@
 // Reads the weights back from their text: groups of digits, each group one number of several bytes.
-#ifndef HEURIKA_UNPACKING
-#define HEURIKA_UNPACKING
 namespace heurika {
 
 template <int Base, int Digits, int Bytes> class Unpacker {
@@ -57,4 +55,3 @@ template <int Base, int Digits, int Bytes> class Unpacker {
 };
 
 }  // namespace heurika
-#endif
