@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader
 
 from heurika.export.network.loops import function_for
 from heurika.export.network.packing import Packing
@@ -80,12 +80,8 @@ class Namespace:
 
 def write_cpp(networks: Sequence[Namespace], packing: Packing) -> str:
     """After one copy of the code that they share. Several such texts may stand in one source file."""
-    environment = Environment(
-        loader=PackageLoader("heurika.export.network", ""),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    loader = PackageLoader("heurika.export.network", "")
+    environment = Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["as_macro"] = _as_macro
     return environment.get_template("networks.hpp.jinja").render(networks=networks, packing=packing)
 
