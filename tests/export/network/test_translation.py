@@ -68,3 +68,14 @@ def test_a_file_that_computes_something_else_fails_its_check(zoo, tmp_path):
     (tmp_path / "Main.py").write_text(zoo[0].as_numpy("int8", ATCODER).replace("np.tanh", "np.sin"))
     with pytest.raises(CheckFailed, match=r"mlp0 gives .* and PyTorch gives"):
         check_numpy(tmp_path / "Main.py", Trial.of(zoo[0], "int8"))
+
+
+def test_masked_logits_do_not_excuse_a_fault_in_the_others(tmp_path):
+    class Masked(torch.nn.Module):
+        def forward(self, x):
+            return x.tanh().masked_fill(x < 0, -1e9)
+
+    network = Translation.of(trace(Masked(), torch.linspace(-2, 2, 8)[None], name="masked"))
+    (tmp_path / "Main.py").write_text(network.as_numpy("fp32", ATCODER).replace("np.tanh", "np.sin"))
+    with pytest.raises(CheckFailed):
+        check_numpy(tmp_path / "Main.py", Trial.of(network, "fp32"))

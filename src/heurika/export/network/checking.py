@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 from heurika.export.delivery import Check, CheckFailed
 from heurika.export.isolation import compile_cpp, run_alone
+from heurika.export.network.cpp_source import PROGRAMS
+from heurika.export.network.driver import TYPES
 from heurika.export.network.program import Port
 from heurika.export.network.quantising import Precision
 from heurika.export.network.scratch import lay_out
@@ -22,7 +24,7 @@ from heurika.export.network.translation import Translation
 from heurika.export.presets import Preset
 
 TOLERANCE = 1e-3  # of an output's largest size; float32 sums in another order differ by far less
-_TYPES: dict[str, type[np.generic]] = {"float": np.float32, "int": np.intc, "bool": np.bool_}
+MASKED = 1e8  # a logit such as -1e9 marks an illegal move, and says nothing of the size of the others
 _HERE = Path(__file__).parent
 
 Arrays = Sequence[NDArray[np.float32]]
@@ -62,19 +64,20 @@ class Trial(NamedTuple):
         program = self.translation.program
         for port, tensors in zip(program.inputs, zip(*self.rows, strict=True), strict=True):
             values = torch.stack(tensors[:1] if port.is_shared else tensors).double().numpy()
-            values.astype(_TYPES[port.kind]).tofile(self.file(folder, port))
+            values.astype(TYPES[port.kind]).tofile(self.file(folder, port))
         for port, expected in zip(program.outputs, self.expected, strict=True):
-            np.ones(expected.shape, _TYPES[port.kind]).tofile(self.file(folder, port))
+            np.ones(expected.shape, TYPES[port.kind]).tofile(self.file(folder, port))
 
     def largest_error(self, folder: Path) -> float:
         errors = []
         outputs = self.translation.program.outputs
         for port, expected, original in zip(outputs, self.expected, self.original, strict=True):
-            found = np.fromfile(self.file(folder, port), _TYPES[port.kind]).reshape(expected.shape)
+            found = np.fromfile(self.file(folder, port), TYPES[port.kind]).reshape(expected.shape)
             faults = _errors(found.astype(np.float32), expected)
-            allowed = TOLERANCE * np.abs(expected).max(where=np.isfinite(expected), initial=1e-3)
-            if faults.max() > allowed:
-                row, element = divmod(int(faults.argmax()), faults.shape[1])
+            sizes = np.nan_to_num(np.abs(expected))
+            allowed = TOLERANCE * np.maximum(sizes, sizes.max(where=sizes < MASKED, initial=1e-3))
+            if (faults > allowed).any():
+                row, element = divmod(int((faults - allowed).argmax()), faults.shape[1])
                 raise CheckFailed(
                     f"{self.translation.name} gives {found[row, element]:.6g} for element {element} of {port.name} "
                     f"in sample row {row}, and PyTorch gives {expected[row, element]:.6g}. Look for an integer "
@@ -91,7 +94,7 @@ def check_cpp(source: Path, preset: Preset, trials: Sequence[Trial], *flags: str
         f'heurika_check::run({own.translation.name}::forward, "{own.translation.name}", {len(own.rows)}) && '
         for own in trials
     )
-    main = "" if source.suffix in (".cpp", ".cc", ".cxx") else "int main() {}\n"
+    main = "" if source.suffix in PROGRAMS else "int main() {}\n"
     driver = folder / "check.cpp"
     driver.write_text(
         f'{(_HERE / "driver.hpp").read_text()}#include "{source.name}"\n'

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from heurika.errors import HeurikaError
 from heurika.export.delivery import Check, Exported, deliver
+from heurika.export.network.cpp_source import HEADERS, PROGRAMS
 from heurika.export.network.inlining import SourceInliner
 from heurika.export.network.quantising import Precision
 from heurika.export.presets import DEFAULT_JUDGE, Preset, header, preset_for
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from heurika.export.network.models import Model
-
-HEADERS, PROGRAMS = (".hpp", ".h", ".hh"), (".cpp", ".cc", ".cxx")
 
 
 def export_network(

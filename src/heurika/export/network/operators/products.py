@@ -10,7 +10,7 @@ from heurika.export.network.lazy import Lazy, Unsupported, counting
 from heurika.export.network.operators.elementwise import at_most, exp, scaled, where
 from heurika.export.network.operators.reductions import reduced
 from heurika.export.network.operators.shapes import full
-from heurika.export.network.program import Apply, Fold, Stage
+from heurika.export.network.program import Apply, Fold, Stage, natural_order
 
 LANES = 16  # that a choice of layout plans for
 LANE_SUM_COST = 6  # of adding up the lanes of a vector, in multiplications of vectors
@@ -28,9 +28,9 @@ def matmul(left: Lazy, right: Lazy) -> Lazy:
     }
     match min(costs, key=costs.__getitem__):
         case "n":
-            right = _side_by_side(right, -1)
+            left, right = _unscattered(left, -1), _side_by_side(right, -1)
         case "m":
-            left = _side_by_side(left, -2)
+            left, right = _side_by_side(left, -2), _unscattered(right, -2)
         case "k":
             left, right = _side_by_side(left, -1), _side_by_side(right, -2)
     left, right = left.unsqueeze(-2), right.moved_last(-2).unsqueeze(-3)
@@ -49,7 +49,12 @@ def _side_by_side(x: Lazy, axis: int) -> Lazy:
     """With this axis as the fastest in memory."""
     if x.view.strides[axis] in (0, 1):
         return x
-    return x.copied(sorted(range(x.rank), key=lambda other: other == axis % x.rank))
+    return x.copied(sorted(natural_order(x.shape, x.value), key=lambda other: other == axis % x.rank))
+
+
+def _unscattered(x: Lazy, axis: int) -> Lazy:
+    """Matrices whose elements alternate with each other's would each pull all the others through the cache."""
+    return _side_by_side(x, axis) if min(map(abs, x.view.strides[-2:])) >= LANES else x
 
 
 def sum_of_products(left: Lazy, right: Lazy, count: int) -> Lazy:
