@@ -8,8 +8,7 @@ from heurika.cli.printing import figure, print_json, print_line, print_table
 from heurika.errors import HeurikaError
 from heurika.export.delivery import Exported
 from heurika.export.presets import DEFAULT_JUDGE
-from heurika.store.database import Store
-from heurika.tuning.records import TUNE, Tuning, load_tuning
+from heurika.tuning.records import finished_search
 
 
 def export(
@@ -74,7 +73,7 @@ def export(
             solver=solver,
             judge=judge,
             params=read_params(param),
-            tuned=_finished_search(tuned) if tuned else None,
+            tuned=finished_search(tuned) if tuned else None,
             time_limit=time_limit,
             seeds=seeds,
             inputs=inputs,
@@ -104,19 +103,9 @@ def _refuse(purpose: str, options: dict[str, object]) -> None:
             raise HeurikaError(f"{option} is for {purpose}. Leave it out.")
 
 
-def _finished_search(name: str) -> Tuning:
-    with Store.open() as store:
-        tuning = load_tuning(store, store.run(name, TUNE))
-    if tuning is None:
-        raise HeurikaError(
-            f"'{name}' is not a finished search. Name one, or go on with `heurika tune --resume`."
-        )
-    return tuning
-
-
 def _search_found_better(exported: Exported) -> bool:
     try:
-        last, [baked] = _finished_search("last"), exported.settings.values()
+        last, [baked] = finished_search("last"), exported.settings.values()
     except HeurikaError:
         return False
     return last.best.keys() == baked.keys() and bool(last.rules or last.best not in (baked, last.defaults))

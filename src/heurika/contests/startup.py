@@ -1,6 +1,6 @@
 """The start and the end of a contest program that uses Numba, on whose clock both count.
 
-Importing this module imports neither NumPy nor Numba: `prepare` must come before them.
+Importing this module imports neither NumPy nor Numba: `run_program` must come before them.
 """
 
 import gc
@@ -11,9 +11,10 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from heurika.clock import process_start
+from heurika.errors import HeurikaError
 
 
-def prepare() -> None:
+def _prepare() -> None:
     """Set up a short, single-threaded process. It can no longer import SciPy, so kernels cannot use BLAS."""
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
@@ -39,8 +40,14 @@ def load_kernels(rehearse: Callable[[], object], compile_all: Callable[[], objec
     return time.monotonic()
 
 
-def finish() -> NoReturn:
-    """Exit with success at once, without the interpreter's slow teardown of Numba and LLVM."""
+def run_program(main: Callable[[list[str]], object]) -> NoReturn:
+    """Call `main` with the arguments, and exit without the interpreter's slow teardown of Numba and LLVM."""
+    _prepare()
+    try:
+        main(sys.argv[1:])
+    except HeurikaError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)

@@ -90,8 +90,8 @@ class Store:
             yield
         except sqlite3.DatabaseError as error:
             raise HeurikaError(
-                f"Cannot use the store in {self.folder}: {error}. If the disk is full, free some space "
-                "(`heurika prune` drops old outputs) and go on with --resume."
+                f"Cannot use the store in {self.folder}: {error}. If the disk is full, free a little space, "
+                "then more with `heurika prune`, and go on with --resume."
             ) from error
 
     @contextmanager

@@ -13,7 +13,7 @@ from scipy import sparse
 from heurika.tuning.space import Floats
 
 _RIDGE = 1e-9
-_KNEE_IN_NOISES = 4.0
+_KNEE_IN_NOISES = 15.0
 _KNEE_QUANTILE = 0.8
 
 

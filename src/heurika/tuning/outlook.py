@@ -6,11 +6,12 @@ from numpy.typing import NDArray
 from heurika.tuning.space import Floats, Space
 from heurika.tuning.surface import Surface
 
-_BOLDNESS = 2.0
+_BOLDNESS = 3.0
 """Draws are widened by this. Only the final choice counts, and a peak is found by its slopes."""
 
 _TOLERATED_FAILURES = 0.15  # a region's share of failed runs, over that of the safest tried setting
 _CLIMBING_SWEEPS = 3
+_RIVALS = 4
 _IMPORTANCE_SAMPLES = 500
 
 
@@ -43,13 +44,27 @@ class Outlook:
         return picked[1:]
 
     def summit(self, start: int) -> Floats:
-        """Climbs the mean from a tried setting, one parameter at a time."""
-        point: Floats = self._points[start].copy()
-        for _ in range(_CLIMBING_SWEEPS):
-            for axis in self._rng.permutation(len(point)).tolist():
-                stops = self._space.stops(axis, point[axis], self._rng)
-                point[axis] = stops[np.argmax(self._safe_mean_along(point, axis, stops))]
-        return point
+        """Climbs the mean from a tried setting."""
+        return self._climb(self._points[start].copy(), np.arange(self._points.shape[1]))
+
+    def rival_summits(self, start: int, count: int) -> Floats:
+        """Thompson sampling among the summits that remain when one parameter is forced elsewhere.
+
+        A choice, or a far value, may be good only once the other parameters have moved to suit it.
+        """
+        axes = np.arange(self._points.shape[1])
+        summits = []
+        for forced, elsewhere in zip(
+            self._rng.permutation(axes)[:_RIVALS], self._space.random_points(_RIVALS, self._rng), strict=False
+        ):
+            summits.append(
+                self._climb(np.where(axes == forced, elsewhere, self._points[start]), axes[axes != forced])
+            )
+        points = np.array(summits)
+        draws = self._worth.mean(points) + _BOLDNESS * self._worth.doubts(points, count, self._rng)
+        if self._safety:
+            draws[:, self._safety.mean(points) < self._least_safety] = -np.inf
+        return np.asarray(points[draws.argmax(axis=1)])
 
     def ventures(self, centre: Floats, count: int) -> Floats:
         """Thompson sampling along each axis through `centre`: a draw moves every parameter to its best."""
@@ -79,6 +94,14 @@ class Outlook:
             )
             effects += changes / (changes.sum() or 1)
         return np.asarray(effects / (effects.sum() or 1))
+
+    def _climb(self, point: Floats, axes: NDArray[np.intp]) -> Floats:
+        """One parameter at a time."""
+        for _ in range(_CLIMBING_SWEEPS):
+            for axis in self._rng.permutation(axes).tolist():
+                stops = self._space.stops(axis, point[axis], self._rng)
+                point[axis] = stops[np.argmax(self._safe_mean_along(point, axis, stops))]
+        return point
 
     def _safe_mean_along(self, point: Floats, axis: int, stops: Floats) -> Floats:
         mean = self._worth.mean_along(point, axis, stops)

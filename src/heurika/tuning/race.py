@@ -22,7 +22,7 @@ FIELD = 12
 MOST_SETTINGS = 300  # the surface costs their cube
 _OPENING = 0.1  # of the budget, for settings from all over the space
 _CLOSING = 0.1  # of the budget, in which only tried settings race
-_OPTUNA_SHARE = 0.2
+_SOURCES = (0.5, 0.3, 0.2)  # the shares of new settings found along axes, at rival summits, and by Optuna
 
 
 class Race:
@@ -104,10 +104,15 @@ class Race:
         return list(dict.fromkeys(field))[:FIELD]
 
     def _newcomers(self, outlook: Outlook, contenders: list[int], count: int) -> list[Setting]:
-        from_optuna = int(self._rng.binomial(count - 1, _OPTUNA_SHARE))
+        ventures, rivals, asked = self._rng.multinomial(count - 1, _SOURCES).tolist()
         summit = outlook.summit(outlook.leader)
         centre = outlook.summit(contenders[0]) if contenders and self._rng.random() < 0.5 else summit
-        points = [summit, *outlook.ventures(centre, count - 1 - from_optuna), *self._ask_optuna(from_optuna)]
+        points = [
+            summit,
+            *outlook.ventures(centre, ventures),
+            *(outlook.rival_summits(outlook.leader, rivals) if rivals else ()),
+            *self._ask_optuna(asked),
+        ]
         return [self._space.setting(point) for point in points]
 
     def _ask_optuna(self, count: int) -> list[Floats]:

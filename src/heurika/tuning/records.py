@@ -1,8 +1,10 @@
 """What a search found, as it is stored and as the report reads it."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from heurika.analysis.intervals import Estimate, Verdict
+from heurika.errors import HeurikaError
 from heurika.problem import Scoring, Value
 from heurika.store.database import Store
 from heurika.store.rows import Run
@@ -59,3 +61,14 @@ def load_tuning(store: Store, run: Run) -> Tuning | None:
         fields["rules"] = tuple(Rule(*rule) for rule in body["rules"])
         return Tuning(**body | fields)
     return None
+
+
+def finished_search(name: str, folder: str | Path = ".") -> Tuning:
+    """By its name, or `last`."""
+    with Store.open(folder) as store:
+        tuning = load_tuning(store, store.run(name, TUNE))
+    if tuning is None:
+        raise HeurikaError(
+            f"'{name}' is not a finished search. Name one, or go on with `heurika tune --resume`."
+        )
+    return tuning

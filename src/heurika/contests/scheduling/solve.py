@@ -92,22 +92,16 @@ def answer(solver: str, text: str) -> Schedule:
     return (beam if solver == "beam" else anneal)(instance, deadline, **params)
 
 
-def main() -> None:
-    startup.prepare()
-    try:
-        match sys.argv[1:]:
-            case ["--compile"]:
-                compile_all()
-            case [solver] if solver in CONTEST.solvers:
-                text = sys.stdin.buffer.read().decode(errors="replace")
-                sys.stdout.write(write_schedule(answer(solver, text)))
-            case _:
-                raise HeurikaError(f"Give one argument: {', '.join(CONTEST.solvers)} or --compile.")
-    except HeurikaError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
-    startup.finish()
+def main(arguments: list[str]) -> None:
+    match arguments:
+        case ["--compile"]:
+            compile_all()
+        case [solver] if solver in CONTEST.solvers:
+            text = sys.stdin.buffer.read().decode(errors="replace")
+            sys.stdout.write(write_schedule(answer(solver, text)))
+        case _:
+            raise HeurikaError(f"Give one argument: {', '.join(CONTEST.solvers)} or --compile.")
 
 
 if __name__ == "__main__":
-    main()
+    startup.run_program(main)

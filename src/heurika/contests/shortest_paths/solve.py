@@ -122,21 +122,15 @@ def _receive(what: str, form: str, high: int) -> list[int]:
     )
 
 
-def main() -> None:
-    startup.prepare()
-    try:
-        match sys.argv[1:]:
-            case ["--compile"]:
-                compile_all()
-            case [solver] if solver in CONTEST.solvers:
-                converse(new_player(solver))
-            case _:
-                raise HeurikaError(f"Give one argument: {', '.join(CONTEST.solvers)} or --compile.")
-    except HeurikaError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
-    startup.finish()
+def main(arguments: list[str]) -> None:
+    match arguments:
+        case ["--compile"]:
+            compile_all()
+        case [solver] if solver in CONTEST.solvers:
+            converse(new_player(solver))
+        case _:
+            raise HeurikaError(f"Give one argument: {', '.join(CONTEST.solvers)} or --compile.")
 
 
 if __name__ == "__main__":
-    main()
+    startup.run_program(main)

@@ -49,15 +49,9 @@ def answer(text: str) -> Schedule:
     return solve(text, **params)
 
 
-def main() -> None:
-    startup.prepare()
-    try:
-        sys.stdout.write(write_schedule(answer(sys.stdin.buffer.read().decode(errors="replace"))))
-    except HeurikaError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
-    startup.finish()
+def main(_: list[str]) -> None:
+    sys.stdout.write(write_schedule(answer(sys.stdin.buffer.read().decode(errors="replace"))))
 
 
 if __name__ == "__main__":
-    main()
+    startup.run_program(main)
