@@ -297,7 +297,7 @@ def _print_training(training: "Training") -> None:
             f"{seconds:,.0f}",
             figure(loss),
             figure(score),
-            "kept" if score == training.score else "",
+            "kept" if step == training.kept.step else "",
         ]
         for step, seconds, loss, score in training.curve
     )
@@ -319,7 +319,8 @@ def _print_evaluation(evaluation: Evaluation) -> None:
 
 
 def _training_json(training: "Training") -> dict[str, Any]:
-    return training._asdict() | {"curve": [point._asdict() for point in training.curve]}
+    curve = [point._asdict() for point in training.curve]
+    return training._asdict() | {"kept": training.kept._asdict(), "curve": curve}
 
 
 def _evaluation_json(evaluation: Evaluation) -> dict[str, Any]:

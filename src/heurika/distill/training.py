@@ -43,7 +43,7 @@ class Training(NamedTuple):
     inputs: int
     parameters: int
     teacher_score: float  # on the inputs of the curve's scores
-    score: float  # of the checkpoint that was kept
+    kept: Point
     curve: list[Point]
     skipped: dict[str, str]  # bad samples, with their faults
 
@@ -98,7 +98,7 @@ def teach(store: Store, run: Run, *, device: str | None = None, threads: int | N
         inputs=len(lesson.answers),
         parameters=sum(own.numel() for own in student.network.parameters()),
         teacher_score=sum(taught) / len(taught),
-        score=(max if objective == "max" else min)(point.score for point in curve),
+        kept=(max if objective == "max" else min)(reversed(curve), key=lambda point: point.score),
         curve=curve,
         skipped=next(iter(store.records(run, "skipped", version=VERSION)), {}),
     )
