@@ -2,6 +2,7 @@
 
 import math
 import random
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -154,7 +155,7 @@ def _carry_out(session: Session, terms: dict[str, Any]) -> Search:
             else "leader " + " ".join(f"{n}={leader[n]}" for n in space.params)
         )
         left = f"{max(0, terms['time'] - earlier - budget.elapsed):.0f} s left, " if terms["time"] else ""
-        return f"{left}{stage}"[:_REMARK_WIDTH]
+        return textwrap.shorten(f"{left}{stage}", _REMARK_WIDTH, placeholder=" ...")
 
     search.on_finalists = lambda _: save_terms()
     progress.say(
