@@ -37,5 +37,6 @@ def _attend_by_hand(projected: Tensor) -> Tensor:
     lowest, highest = scores.detach().aminmax()
     if max(-lowest.item(), highest.item()) > SAFE_SCORE:
         return _attend(projected)
-    odds: Tensor = scores.exp_()
-    return ((values @ odds) / odds.sum(2, keepdim=True)).permute(0, 3, 1, 2)
+    odds = scores.exp_()
+    attended: Tensor = (values @ odds) / odds.sum(2, keepdim=True)
+    return attended.permute(0, 3, 1, 2)
