@@ -45,6 +45,7 @@ def test_one_command_makes_a_student_that_improved(folder):
     assert (found["collection"]["answers"], found["collection"]["repeats"]) == (400, True)
     small, large = found["trainings"]
     assert large["kept"]["score"] < 0.85 * large["curve"][0]["score"]
+    assert folder.json("show", large["name"])["curve"] == large["curve"]
     scores = {(row["inputs"], row["width"]): row["score"] for row in found["evaluation"]["rows"]}
     assert scores[150, 8] < scores[150, 1] < scores[8, 1]
 

@@ -8,6 +8,7 @@ from heurika.cli.printing import Cell, figure, percent, plural, print_json, prin
 from heurika.cli.run_view import print_run, result_json, standing, summary_json
 from heurika.config import STATE_FOLDER, find_root
 from heurika.errors import HeurikaError
+from heurika.learning.curves import Point, load_curve
 from heurika.running.history import restore_source, view_case, write_case
 from heurika.store.database import Store
 from heurika.store.rows import Run
@@ -53,6 +54,8 @@ def show(
             raise HeurikaError(
                 f"'{found.name}' is a search. See it with `heurika tune --resume` or `heurika report`."
             )
+        elif curve := load_curve(store, found):
+            _show_curve(found, curve, json=json)
         elif case is not None:
             _show_case(store, found, case, json=json, whole=all)
         else:
@@ -126,6 +129,17 @@ def _show_case(store: Store, run: Run, case: str, *, json: bool, whole: bool) ->
         if text:
             print_line("\n".join(text.splitlines() if whole else _excerpt(text.splitlines())))
     print_line("\n", ("picture", "bold"), "  ", str(paths.get("picture", f"none: {view.picture.excuse}")))
+
+
+def _show_curve(run: Run, curve: list[Point], *, json: bool) -> None:
+    if json:
+        print_json({"name": run.name, "curve": [point._asdict() for point in curve]})
+        return
+    rows = (
+        [figure(step), f"{seconds:,.0f} s", figure(loss), figure(score)]
+        for step, seconds, loss, score in curve
+    )
+    print_table(["step", "time", "loss", "held-out score"], rows)
 
 
 def _excerpt(lines: list[str]) -> list[str]:

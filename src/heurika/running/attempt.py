@@ -73,10 +73,10 @@ def _run_program(bench: Bench, job: Job) -> tuple[Outcome, Child]:
     finally:
         os.close(stdin)
     bench.supervisor.wait(solver)
-    return failure_of(solver) or _judge(bench, job, solver.output, solver.stderr), solver
+    return failure_of(solver) or judge_answer(bench, job, solver.output, solver.stderr), solver
 
 
-def _judge(bench: Bench, job: Job, output: Stream, stderr: Stream) -> Outcome:
+def judge_answer(bench: Bench, job: Job, output: Stream, stderr: Stream) -> Outcome:
     problem = job.setup.problem
     if not problem.judge:
         return own_score(problem, stderr, output)
@@ -118,4 +118,4 @@ def _call_function(bench: Bench, job: Job) -> tuple[Outcome, Child]:
         os.write(2, solver.stderr)
     if not (failure or problem.judge) and (score := as_score(answer)) is not None:
         return Outcome("ok", score), solver
-    return failure or _judge(bench, job, solver.output, solver.stderr), solver
+    return failure or judge_answer(bench, job, solver.output, solver.stderr), solver

@@ -65,7 +65,7 @@ def find_sources(commands: Iterable[Command], listed: Iterable[str], home: Path)
 
 
 def installed_sources(command: Command, home: Path) -> list[Path]:
-    """For a contest's `python -m package.module`, the Python files of that package."""
+    """For a contest's `python -m package.module`, the code and weights of that package."""
     from importlib.util import find_spec
 
     package = command[2].rpartition(".")[0] if command[:2] == ("{python}", "-m") and len(command) > 2 else ""
@@ -73,7 +73,8 @@ def installed_sources(command: Command, home: Path) -> list[Path]:
         spec = find_spec(package) if package and not any(_module_files(package, home)) else None
     except ImportError:
         return []
-    return sorted(Path(spec.origin).parent.glob("*.py")) if spec and spec.origin else []
+    files = Path(spec.origin).parent.iterdir() if spec and spec.origin else ()
+    return sorted(path for path in files if path.suffix in (".py", ".safetensors"))
 
 
 def _named(command: Command, home: Path) -> Iterator[Path]:

@@ -21,9 +21,10 @@ def program(argument, text="", **variables):
 
 
 @pytest.mark.parametrize("solver", CONTEST.solvers)
-def test_every_solver_does_as_well_as_the_statements_sample(data, solver):
+def test_every_solver_does_as_well_as_the_statements_sample(data, folder, solver):
     text = (data / "scheduling" / "sample_A.in").read_text()
-    assert judge(text, program(solver, text).stdout) >= 1_079_325
+    answer = folder.call("solve", "scheduling", "--solver", solver, "--time-limit", "0.8", input=text).stdout
+    assert judge(text, answer) >= 1_079_325
 
 
 def test_one_solve_on_a_cold_cache_compiles_every_kernel_and_still_searches(make, tmp_path):

@@ -15,6 +15,7 @@ from heurika.contests.scheduling import CONTEST, greedy
 from heurika.contests.scheduling.rules import TYPES, Instance, Schedule, read_input, score, write_schedule
 from heurika.errors import HeurikaError
 
+SOLVERS = ("beam", "anneal", "greedy")  # `neural` needs PyTorch, and has a program of its own
 TIME_SHARE = 0.92  # of the limit; the rest is for printing, exiting and a busy machine
 BOUND_SHARE = 0.15  # of the time left, at most, where the bound is asked for
 
@@ -96,11 +97,11 @@ def main(arguments: list[str]) -> None:
     match arguments:
         case ["--compile"]:
             compile_all()
-        case [solver] if solver in CONTEST.solvers:
+        case [solver] if solver in SOLVERS:
             text = sys.stdin.buffer.read().decode(errors="replace")
             sys.stdout.write(write_schedule(answer(solver, text)))
         case _:
-            raise HeurikaError(f"Give one argument: {', '.join(CONTEST.solvers)} or --compile.")
+            raise HeurikaError(f"Give one argument: {', '.join(SOLVERS)} or --compile.")
 
 
 if __name__ == "__main__":
