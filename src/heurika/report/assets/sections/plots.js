@@ -12,7 +12,9 @@ function hover(line, variable, side) {
  * A group is { name, tint, side, lines, y(line), edge? }. Failures have no height, so they stand on an `edge`.
  */
 function scatterCard(name, title, measures, describe) {
-  const variables = () => [...pair.variables, CASE_ORDER];
+  // A feature that is the same in every case would put all dots on one line, so it is offered last.
+  const isConstant = ({ isFeature, of }) => isFeature && pair.lines.every((line) => of(line) === of(pair.lines[0]));
+  const variables = () => [...pair.variables.filter((each) => !isConstant(each)), CASE_ORDER, ...pair.variables.filter(isConstant)];
   const plot = chart(() => {
     const variable = variables()[across.value];
     const { groups, yaxis, shapes } = describe(measures[measure.value]);
