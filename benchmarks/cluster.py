@@ -7,7 +7,7 @@ Busy is the solvers' own wall time over the slots' time. It is taken from the ar
 round that starts the slots, and leaving out the first two rounds and the last two.
 Other load stretches the cases themselves, which only the rate shows.
 
-To scale, the solver is a Python function: a slot that watches a program takes over 1% of a core, and a
+To scale, the solver is a Python function: a slot that watches a program takes some CPU, and a
 thousand of those would measure this machine and not the scheduler.
 """
 
