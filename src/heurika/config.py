@@ -11,13 +11,12 @@ from typing import Any, NamedTuple, NoReturn, get_args
 
 from heurika import commands
 from heurika.errors import HeurikaError, suggestion
-from heurika.problem import Command, Contest, Objective, Param, Problem, Scoring, Solver, is_function
+from heurika.problem import TOOLS, Command, Contest, Objective, Param, Problem, Scoring, Solver, is_function
 
 FILE_NAME = "heurika.toml"
 STATE_FOLDER = ".heurika"
 MAIN_SOLVER = "solver"
 
-_TOOLS = ("generator", "judge", "tester", "picture", "measure")
 _LIMITS = ("time_limit", "memory_limit", "output_limit", "tool_time_limit")
 
 
@@ -189,7 +188,7 @@ def _read_problem(table: _Table, base: Problem | None) -> Problem:
 
 
 def _read_problem_key(table: _Table, key: str) -> object:
-    if key in _TOOLS:
+    if key in TOOLS:
         return table.command(key)
     if key in _LIMITS and table.number(key) <= 0:
         table.fail(key, "a limit must be above zero.")

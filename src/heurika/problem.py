@@ -15,6 +15,9 @@ Scoring = Literal["absolute", "relative", "log", "rank"]
 Command = tuple[str, ...]
 """Words with `{placeholders}`, run with no shell. The single word `MODULE:NAME` is a Python function."""
 
+TOOLS = ("generator", "judge", "tester", "picture", "measure")
+"""The fields of a problem that hold a command."""
+
 _FUNCTION = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
 
 

@@ -1,4 +1,6 @@
 import itertools
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,13 +9,7 @@ from scipy import stats
 from heurika.analysis.intervals import _sign_flip_p, cases_to_settle, estimate, t_quantile, verdict_of
 from heurika.analysis.sequential import SequentialTest
 
-NOISES = {
-    "normal": lambda rng, n: rng.normal(size=n),
-    "cauchy": lambda rng, n: rng.standard_cauchy(size=n),
-    "lognormal": lambda rng, n: rng.lognormal(0, 3, size=n),
-    "coin": lambda rng, n: rng.integers(0, 2, size=n).astype(float),
-    "rare failures": lambda rng, n: np.where(rng.random(n) < 0.05, 0, 1e6 + rng.normal(size=n)),
-}
+NOISES = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/verdicts.py"))["NOISES"]
 
 
 def decide(gains):

@@ -12,6 +12,7 @@ from heurika.learning.curves import Point, load_curve
 from heurika.running.history import restore_source, view_case, write_case
 from heurika.store.database import Store
 from heurika.store.rows import Run
+from heurika.tuning.records import TUNE
 
 _MOST_ROWS = 100
 _EXCERPT_LINES = 12
@@ -50,7 +51,7 @@ def show(
                 print_json({"folder": str(source), "files": files})
             else:
                 print_line(f"Wrote {plural(len(files), 'file')} of {found.name} to {source}")
-        elif found.kind == "tune":
+        elif found.kind == TUNE:
             raise HeurikaError(
                 f"'{found.name}' is a search. See it with `heurika tune --resume` or `heurika report`."
             )

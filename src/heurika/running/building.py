@@ -6,7 +6,7 @@ from pathlib import Path
 
 from heurika.commands import named
 from heurika.errors import HeurikaError
-from heurika.problem import Command, Problem, Solver, Value
+from heurika.problem import TOOLS, Command, Problem, Solver, Value
 from heurika.running.bench import Bench, with_values
 from heurika.running.job import BINARY, Bundle, KeptFile
 from heurika.running.nearby import nearby_code
@@ -22,12 +22,11 @@ INSTALLED = "installed/"
 
 _BUILD_LOG_LINES = 40
 _MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Linux's, and macOS's two
-_TOOLS = ("generator", "judge", "tester", "picture", "measure")
 
 
 def freeze_tools(problem: Problem, home: Path, blobs: Blobs) -> tuple[Problem, Bundle]:
     _build_at_home(problem.build, {}, home, blobs)
-    commands = {role: localised(getattr(problem, role), home) for role in _TOOLS}
+    commands = {role: localised(getattr(problem, role), home) for role in TOOLS}
     paths = find_sources((*problem.build, *commands.values()), problem.files, home)
     built = _compiled((commands["judge"], commands["tester"]), home) if problem.build else set()
     bundle = Bundle(str(home), (*_keep(paths - built, home, blobs), *_keep(built, home, blobs, built=True)))
