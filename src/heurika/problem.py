@@ -64,6 +64,11 @@ class Problem(NamedTuple):
     picture: Command = ()
     features: tuple[str, ...] = ()
     measure: Command = ()
+    # A game has a referee in place of a judge, and its solvers are bots. See `heurika.game`.
+    referee: Command = ()
+    players: tuple[int, int] = (2, 2)  # the fewest and the most in one match
+    turn_limit: float = 1.0  # wall seconds for a reply
+    first_turn_limit: float = 10.0  # which includes a bot's start
 
 
 class Param(NamedTuple):
