@@ -2,17 +2,25 @@
 
 import math
 import time
+from collections.abc import Callable
 
 
 class Budget:
     """Steps, seconds or both: whichever runs out first ends it. Only seconds spent at work count."""
 
-    def __init__(self, steps: int | None, seconds: float | None, *, spent: float = 0.0) -> None:
+    def __init__(
+        self,
+        steps: int | None,
+        seconds: float | None,
+        *,
+        spent: float = 0.0,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self._steps, self._seconds = steps or math.inf, seconds or math.inf
-        self._start = time.monotonic() - spent
+        self._clock, self._start = clock, clock() - spent
 
     def spent(self) -> float:
-        return time.monotonic() - self._start
+        return self._clock() - self._start
 
     def share(self, steps_done: int) -> float:
         """From 0 at the start to 1 at the end."""

@@ -1,0 +1,40 @@
+"""Policies whose action has many parts. Names load on first use, so declaring an environment needs no PyTorch."""
+
+from importlib import import_module
+from importlib.util import find_spec
+
+from heurika.errors import HeurikaError
+from heurika.learning import require_torch
+
+_HOMES = {
+    "Slot": "spec",
+    "Spec": "spec",
+    "Environment": "environment",
+    "Observation": "environment",
+    "Step": "environment",
+    "Shadow": "shadow",
+    "budget": "limits",
+    "capacity": "limits",
+    "exclusive": "limits",
+    "Architecture": "settings",
+    "ImitationSettings": "settings",
+    "PPOSettings": "settings",
+    "Policy": "policy",
+    "make_environment": "loading",
+    "evaluate": "evaluation",
+    "imitate": "imitation",
+    "improve": "ppo",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def require_extra() -> None:
+    require_torch()
+    if find_spec("gymnasium") is None:
+        raise HeurikaError('Training needs gymnasium. In heurika\'s clone, run: pip install ".[learn]"')

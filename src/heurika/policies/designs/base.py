@@ -1,0 +1,98 @@
+"""What a design does, and the masked categorical distribution that most are made of."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from heurika.policies.network.encoders import Encoded
+from heurika.policies.settings import Architecture
+from heurika.policies.spec import Bools, Ints, Spec
+from heurika.policies.turn import Turn
+
+ILLEGAL = -1e9  # a logit whose probability is exactly 0. Minus infinity would make 0 * log 0 a NaN
+
+
+class Draw(NamedTuple):
+    """All that is needed to work out a sample's probability again."""
+
+    drawn: Tensor  # what was random: intents, candidates or perturbed scores
+    masks: Tensor  # as they stood when it was drawn
+
+
+class Sample(NamedTuple):
+    draw: Draw
+    log_probs: Tensor  # [batch, term], whose sum is the draw's. A term is a slot, or under `joint` the whole
+    intents: Ints  # [batch, slot]
+    actions: Ints  # [batch, slot]: what the environment gets
+
+
+class Score(NamedTuple):
+    log_probs: Tensor  # [batch, term]
+    entropies: Tensor  # [batch, term], each given the stored choices before it
+
+
+class Design(nn.Module, ABC):
+    heeds_shadow = True
+
+    def __init__(self, spec: Spec, architecture: Architecture) -> None:
+        super().__init__()
+        self.spec = spec
+
+    @abstractmethod
+    def sample(self, encoded: Encoded, turn: Turn, *, greedy: bool = False) -> Sample: ...
+
+    @abstractmethod
+    def score(self, encoded: Encoded, draw: Draw) -> Score: ...
+
+    @abstractmethod
+    def logits(self, encoded: Encoded, actions: Tensor) -> Tensor:
+        """Before masks. Only a design whose slots see earlier choices reads `actions`."""
+
+    def masks_along(self, turn: Turn, actions: Ints) -> Bools:
+        """The masks that the design would have met, had it chosen these feasible actions."""
+        return turn.masks
+
+    def likelihood(self, encoded: Encoded, masks: Tensor, actions: Tensor, is_label: Tensor) -> Tensor:
+        """[batch]: the log-probability of those slots of a demonstration that are labels."""
+        log_probs = masked(self.logits(encoded, actions), masks).log_softmax(-1)
+        return (at(log_probs, actions) * (is_label & at(masks, actions))).sum(1)
+
+    def side_loss(self, encoded: Encoded, actions: Tensor, advantages: Tensor) -> Tensor | float:
+        """For a part of the design that the policy gradient does not reach."""
+        return 0.0
+
+    def noise_shape(self, *, greedy: bool) -> tuple[int, ...] | None:
+        """Of what `decide` takes for one row."""
+        return None if greedy else self.spec.shape
+
+    def decide(self, encoded: Encoded, masks: Tensor, noise: Tensor | float) -> tuple[Tensor, Tensor]:
+        """For `export`: intents and masked logits, in tensors alone and so without the shadow state."""
+        logits = masked(self.logits(encoded, masks), masks)
+        return (logits + noise).argmax(-1), logits
+
+
+def masked(logits: Tensor, masks: Tensor) -> Tensor:
+    return torch.where(masks, logits, ILLEGAL)
+
+
+def at(table: Tensor, choices: Tensor) -> Tensor:
+    return table.gather(-1, choices[..., None]).squeeze(-1)
+
+
+def pick(logits: Tensor, *, greedy: bool) -> Tensor:
+    """Samples by Gumbel's trick. The noise is kept finite, or it could lift an illegal choice."""
+    if not greedy:
+        logits = logits - torch.empty_like(logits).uniform_(1e-30, 1).log_().neg_().log_()
+    return logits.max(-1).indices
+
+
+def categorical(logits: Tensor, choices: Tensor) -> Score:
+    log_probs = logits.log_softmax(-1)
+    return Score(at(log_probs, choices), -(logits.softmax(-1) * log_probs).sum(-1))
+
+
+def beside(encoded: Encoded, array: Any) -> Tensor:
+    """An array on the network's device."""
+    return torch.from_numpy(array).to(encoded.state.device)

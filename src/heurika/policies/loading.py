@@ -1,0 +1,80 @@
+"""From what `--env` names to a batched environment."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import gymnasium
+from gymnasium.vector import VectorEnv
+
+from heurika.errors import HeurikaError, suggestion
+from heurika.learning.settings import require_positive
+from heurika.policies.environment import Environment
+from heurika.policies.gym import Copies, Vector
+from heurika.policies.references import resolve
+from heurika.policies.spec import Spec
+from heurika.policies.tasks import TASKS
+
+Source = str | Callable[..., Any]
+"""A built-in task, a Gymnasium id, MODULE:NAME, or the class or factory itself."""
+
+
+def make_environment(source: Source, num_envs: int) -> Environment:
+    """A factory with a parameter `num_envs` is called once; any other, once for each copy."""
+    require_positive(num_envs=num_envs)
+    factory = _factory(source) if isinstance(source, str) else source
+    is_single = isinstance(factory, type) and issubclass(factory, gymnasium.Env)
+    if not is_single and "num_envs" in inspect.signature(factory).parameters:
+        factory = partial(factory, num_envs=num_envs)
+    made = _made(factory, source)
+    if isinstance(made, gymnasium.Env):
+        envs = [made, *(_made(factory, source) for _ in range(1, num_envs))]
+        if len({id(env.unwrapped) for env in envs}) < num_envs:
+            raise HeurikaError(f"{name_of(source)} returns the same environment each time. Make a new one.")
+        return Copies(envs)
+    if isinstance(made, VectorEnv):
+        return Vector(made)
+    if isinstance(getattr(made, "spec", None), Spec) and all(
+        hasattr(made, own) for own in ("num_envs", "reset", "step")
+    ):
+        return made  # type: ignore[no-any-return]
+    raise HeurikaError(
+        f"{name_of(source)} made a {type(made).__name__}, which is no environment. Subclass gymnasium.Env, or "
+        "give it `spec`, `num_envs`, `reset` and `step`, as heurika.policies.Environment has."
+    )
+
+
+def name_of(source: Source) -> str:
+    if isinstance(source, str):
+        return source
+    named = source if hasattr(source, "__qualname__") else type(source)
+    return f"{named.__module__}:{named.__qualname__}"
+
+
+def _factory(reference: str) -> Callable[..., Any]:
+    if reference in TASKS:
+        return TASKS[reference]
+    module, colon, name = reference.rpartition(":")
+    if colon and all(word.isidentifier() for word in name.split(".")):
+        return resolve(reference, "environment")  # type: ignore[no-any-return]
+    if colon:
+        resolve(f"{module}:__dir__", "environment")  # MODULE:ID, where the module registers the id
+    elif name not in gymnasium.registry:
+        raise HeurikaError(
+            f"There is no environment '{name}'. Give MODULE:NAME, a Gymnasium id, or a built-in task. "
+            + suggestion(name, [*gymnasium.registry, *TASKS])
+        )
+    return partial(gymnasium.make, name, disable_env_checker=True)
+
+
+def _made(factory: Callable[[], Any], source: Source) -> Any:
+    try:
+        return factory()
+    except HeurikaError:
+        raise
+    except Exception as error:
+        raise HeurikaError(
+            f"Cannot make the environment {name_of(source)}: {type(error).__name__}: {error}. "
+            "It must need no argument but `num_envs`."
+        ) from error
