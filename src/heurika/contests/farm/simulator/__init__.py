@@ -1,0 +1,1 @@
+"""An exact, batched port of Kaggriculture's rules."""
