@@ -1,0 +1,1 @@
+"""Which solver for which case."""

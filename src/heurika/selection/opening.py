@@ -1,0 +1,64 @@
+"""What may be done before a case's features are known: which steps to pay for, and which solvers to try first."""
+
+import numpy as np
+
+from heurika.selection.scenario import Scenario
+from heurika.selection.terms import PENALTY, Floats, Schedule, Slice
+
+_ALLOWANCES = (0.005, 0.02, 0.08, np.inf)  # for features, as shares of the gap between SBS and VBS
+_MOST_TRIES = 3
+_TRY_BUDGETS = 0.1 * 0.5 ** np.arange(12)  # as shares of the cutoff
+_WASTE = 2  # a second spent in vain also shortens the real attempt, which costs about as much again
+
+
+def step_sets(scenario: Scenario, importance: Floats) -> list[tuple[str, ...]]:
+    """Sets of steps that are worth a trial, from none to all. Steps join in order of importance for their price."""
+    names = [step.name for step in scenario.steps]
+    if scenario.goal != "time":
+        return [tuple(names)]
+    best = scenario.results.min(axis=1)
+    gap = scenario.results.mean(axis=0).min() - best.mean()
+    shares = dict(zip(scenario.features, importance, strict=True))
+
+    def price(steps: tuple[str, ...]) -> float:
+        """Their mean seconds, less the least that the cases which they solve would else have cost."""
+        paid = np.isin(names, steps)
+        seconds = np.minimum(scenario.step_seconds[:, paid].sum(axis=1), scenario.cutoff)
+        return max(0.0, float(np.mean(seconds - best * scenario.presolved[:, paid].any(axis=1))))
+
+    def worth(steps: tuple[str, ...]) -> float:
+        return sum(
+            shares.get(name, 0) for step in scenario.steps if step.name in steps for name in step.features
+        )
+
+    growing: list[tuple[str, ...]] = [()]
+    while len(last := growing[-1]) < len(names):
+        larger = [scenario.with_required([*last, name]) for name in names if name not in last]
+        prices = np.array([price(steps) for steps in larger]) - price(last)
+        gains = np.array([worth(steps) for steps in larger]) - worth(last)
+        growing.append(larger[np.argmin(prices if (prices <= 0).any() else prices / (gains + 1e-9))])
+    affordable = (
+        [steps for steps in growing if price(steps) <= share * gap][-1] for share in _ALLOWANCES[:-1]
+    )
+    return list(dict.fromkeys([*affordable, growing[-1]]))
+
+
+def opening_for(scenario: Scenario, steps: tuple[str, ...]) -> Schedule:
+    """Quick tries, for as long as the time for features that they spare outweighs their own; then the steps."""
+    if scenario.goal != "time":
+        return steps
+    paid = np.isin([step.name for step in scenario.steps], steps)
+    times, delays = scenario.times, scenario.step_seconds[:, paid].sum(axis=1)
+    later = delays + times.min(axis=1)
+    spared = np.where(later <= scenario.cutoff, later, PENALTY * scenario.cutoff)[:, None, None]
+    budgets, tries = scenario.cutoff * _TRY_BUDGETS, []
+    while len(tries) < _MOST_TRIES and delays.any():
+        needed = times[..., None]
+        gains = np.where(needed <= budgets, spared - needed, -_WASTE * budgets).sum(axis=0)
+        solver, size = np.unravel_index(gains.argmax(), gains.shape)
+        if gains[solver, size] <= 0:
+            break
+        tries.append(Slice(scenario.solvers[solver], float(f"{budgets[size]:.4g}")))
+        is_open = times[:, solver] > budgets[size]
+        times, spared, delays = times[is_open], spared[is_open], delays[is_open]
+    return (*tries, *steps)

@@ -1,0 +1,90 @@
+"""A trained selector. Loading and applying one needs NumPy alone."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from heurika.problem import Value
+from heurika.selection.forest import Forest, likeness
+from heurika.selection.planning import plan
+from heurika.selection.terms import Floats, Goal, Ints, Schedule, Slice
+
+_CASES_AT_ONCE = 128
+
+
+class Selector(NamedTuple):
+    """It finds the known cases that are like a new one, and does what would have served them best."""
+
+    goal: Goal
+    cutoff: float
+    solvers: tuple[str, ...]
+    features: tuple[str, ...]  # the columns of `values`
+    opening: Schedule  # the same for every case: quick tries, then the feature steps that it pays for
+    forest: Forest
+    leaves: Ints  # [known, tree]
+    losses: (
+        Floats  # [known, solver] times as shares of what the opening leaves, or scaled shortfalls in score
+    )
+    delays: Floats  # [known] the seconds of the opening
+    caution: float  # the share of the weight that goes to all known cases alike
+
+    @property
+    def needed_features(self) -> tuple[str, ...]:
+        """Those that it reads. Any others may be left missing."""
+        return tuple(self.features[column] for column in np.unique(self.forest.columns) if column >= 0)
+
+    def schedule(self, values: Mapping[str, Value] | Sequence[float] | Floats) -> Schedule:
+        """For one case, whose features come by name or in the order of `features`. It starts with `opening`."""
+        row = feature_row(values, self.features) if isinstance(values, Mapping) else values
+        return self.schedules(np.array([row], float))[0]
+
+    def schedules(self, values: Floats) -> list[Schedule]:
+        return [
+            schedule
+            for some in _batches(np.where(np.isfinite(values), values, np.nan))
+            for schedule in self.schedules_by(likeness(self.forest.leaves(some), self.leaves))
+        ]
+
+    def schedules_by(self, weights: Floats) -> list[Schedule]:
+        """From [case, known] how like each known case each case is."""
+        weights = (1 - self.caution) * weights + np.float32(self.caution / len(self.losses))
+        if self.goal != "time" or self.losses.shape[1] == 1:
+            choices = (weights @ np.nan_to_num(self.losses)).argmin(axis=1)
+            return [(*self.opening, Slice(self.solvers[choice], self.cutoff)) for choice in choices]
+        # Known cases that the opening solves, or that nothing does, have no say in what follows it.
+        is_open = np.isfinite(self.losses).any(axis=1)
+        weights = weights[:, is_open] / weights[:, is_open].sum(axis=1, keepdims=True)
+        return [
+            self._spelt_out(*case)
+            for some in _batches(weights)
+            for case in zip(*plan(some, self.losses[is_open]), some @ self.delays[is_open], strict=True)
+        ]
+
+    def _spelt_out(self, solvers: Ints, shares: Floats, delay: float) -> Schedule:
+        """The budgets sum to the cutoff: the last gets all that is left, however long the features took."""
+        *early, (last, _) = [
+            Slice(self.solvers[solver], float(f"{share * (self.cutoff - delay):.4g}"))
+            for solver, share in zip(solvers, shares, strict=True)
+            if share
+        ]
+        given = math.fsum(entry.seconds for entry in (*self.opening, *early) if isinstance(entry, Slice))
+        return (*self.opening, *early, Slice(last, round(self.cutoff - given, 9)))
+
+
+def feature_row(values: Mapping[str, Value], features: Sequence[str]) -> list[float]:
+    """A feature whose values are words is one column for each word, called `NAME=WORD`, that holds 1 or 0."""
+
+    def number(feature: str) -> float:
+        name, is_word, word = feature.partition("=")
+        if feature not in values and is_word and name in values:
+            return float(str(values[name]) == word)
+        value = values.get(feature, math.nan)
+        return math.nan if isinstance(value, str) else float(value)
+
+    return [number(feature) for feature in features]
+
+
+def _batches(rows: Floats) -> Iterator[Floats]:
+    return (rows[start : start + _CASES_AT_ONCE] for start in range(0, len(rows), _CASES_AT_ONCE))

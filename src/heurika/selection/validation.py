@@ -1,0 +1,38 @@
+"""Cross-validation. A method sees only the training cases, and then only the test cases' feature values."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from heurika.errors import HeurikaError
+from heurika.progress import Progress
+from heurika.selection.scenario import Scenario
+from heurika.selection.terms import Ints, Policy, Schedule
+
+Method = Callable[[Scenario], Policy]
+
+FOLDS = 10
+
+
+def random_folds(cases: int, count: int = FOLDS, seed: int = 0) -> Ints:
+    return np.random.default_rng(seed).permutation(cases) % count
+
+
+def cross_validate(
+    scenario: Scenario, method: Method, folds: Ints | None = None, *, label: str = "Folds"
+) -> list[Schedule]:
+    """Each case's schedule from when it was in the test fold. By default the folds are the scenario's own."""
+    if folds is None:
+        folds = random_folds(len(scenario.cases)) if scenario.folds is None else scenario.folds
+    names = np.unique(folds)
+    if len(names) < 2:
+        raise HeurikaError(f"{scenario.name}: all cases are in one fold. Give more cases, or --folds 10.")
+    schedules: list[Schedule] = [()] * len(scenario.cases)
+    with Progress(label, len(names)) as bar:
+        for name in names:
+            tested = np.flatnonzero(folds == name)
+            policy = method(scenario.subset(folds != name))
+            for row, schedule in zip(tested, policy.schedules(scenario.values[tested]), strict=True):
+                schedules[row] = schedule
+            bar.advance()
+    return schedules
