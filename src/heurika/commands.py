@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from heurika.errors import HeurikaError
 from heurika.problem import Command
 
+SEAT_PLACEHOLDERS = tuple(f"p{number}" for number in range(1, 9))
 PLACEHOLDERS = {
     "build": {"binary"},
     "command": {"binary", "input", "seed", "repeat"},
@@ -15,8 +16,9 @@ PLACEHOLDERS = {
     "tester": {"solver", "input", "seed"},
     "picture": {"input", "output", "seed"},
     "measure": set(),
+    "referee": {"input", "seed", *SEAT_PLACEHOLDERS},
 }
-RESERVED = {"python"}.union(*PLACEHOLDERS.values())
+RESERVED = {"python"}.union(*PLACEHOLDERS.values()).difference(SEAT_PLACEHOLDERS)
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")  # `${name}` belongs to a shell
 _SHELL_OPERATORS = {"<", ">", ">>", "2>", "2>&1", "|", "&&", "||"}

@@ -17,7 +17,7 @@ FILE_NAME = "heurika.toml"
 STATE_FOLDER = ".heurika"
 MAIN_SOLVER = "solver"
 
-_LIMITS = ("time_limit", "memory_limit", "output_limit", "tool_time_limit")
+_LIMITS = ("time_limit", "memory_limit", "output_limit", "tool_time_limit", "turn_limit", "first_turn_limit")
 
 
 class Project(NamedTuple):
@@ -171,10 +171,13 @@ def _read_project(path: Path) -> Project:
 
 
 def _read_problem(table: _Table, base: Problem | None) -> Problem:
-    fields: dict[str, Any] = base._asdict() if base else {}
-    for key in {*table.entries, *(() if base else ("objective",))} - {"contest"}:
+    fields: dict[str, Any] = base._asdict() if base else {"objective": "max"}
+    needed = () if base or "referee" in table.entries else ("objective",)
+    for key in {*table.entries, *needed} - {"contest"}:
         fields[key] = _read_problem_key(table, key)
     problem = Problem(**fields)
+    if fault := problem.referee and game_fault(problem):
+        table.fail("referee", fault)
     if problem.judge and problem.tester:
         table.fail("tester", "a problem has a judge or a tester, not both. Make the visualiser the picture.")
     if problem.tester and not is_function(problem.tester) and "solver" not in commands.named(problem.tester):
@@ -185,6 +188,23 @@ def _read_problem(table: _Table, base: Problem | None) -> Problem:
     if problem.measure and not is_function(problem.measure):
         table.fail("measure", "name a Python function, as MODULE:NAME.")
     return problem
+
+
+def game_fault(problem: Problem) -> str | None:
+    if problem.judge or problem.tester:
+        return "a game has a referee in place of a judge or a tester. Take one out."
+    if problem.objective != "max":
+        return "in a game the higher score wins. Leave the objective out, and have the referee negate costs."
+    most, named = problem.players[1], commands.named(problem.referee) & {*commands.SEAT_PLACEHOLDERS}
+    if not is_function(problem.referee) and (len(named), named) != (
+        most,
+        {*commands.SEAT_PLACEHOLDERS[:most]},
+    ):
+        return (
+            f"add {{p1}} to {{p{most}}} where the referee takes the bots' commands, or set players to its "
+            f"number of seats, which is at most {len(commands.SEAT_PLACEHOLDERS)}."
+        )
+    return None
 
 
 def _read_problem_key(table: _Table, key: str) -> object:
@@ -199,7 +219,7 @@ def _read_problem_key(table: _Table, key: str) -> object:
             return table.choice(key, get_args(Scoring))
         case "build":
             return table.commands(key)
-        case "files" | "features":
+        case "files" | "features" | "input_suffixes":
             return table.texts(key)
         case "zero_is_score":
             return table.get(key, (bool,), "true or false")
@@ -209,7 +229,26 @@ def _read_problem_key(table: _Table, key: str) -> object:
             return table.get(key, (str,), 'seeds such as "0-99"')
         case "score_pattern":
             return _read_pattern(table, key)
+        case "exit_codes":
+            codes = table.get(key, (list,), "a list such as [0, 10, 20]")
+            if not codes or any(type(code) is not int for code in codes):
+                table.fail(key, "list the exit statuses that are no crash, as [0, 10, 20].")
+            return tuple(codes)
+        case "players":
+            return _read_players(table, key)
+        case "settings":
+            return {name: str(_plain(value)) for name, value in table.table(key, None).entries.items()}
     return table.number(key)
+
+
+def _read_players(table: _Table, key: str) -> tuple[int, int]:
+    match table.entries[key]:
+        case int(seats) if seats >= 2:
+            return seats, seats
+        case [int(fewest), int(most)] if 2 <= fewest <= most:
+            return fewest, most
+        case _:
+            table.fail(key, "give the seats of a match, two or more, or the fewest and the most, as [2, 4].")
 
 
 def _read_pattern(table: _Table, key: str) -> str:

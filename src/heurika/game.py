@@ -48,4 +48,6 @@ class Bot(Protocol):
 class Illustrator(Protocol):
     """A game's `picture`: plays a match again, and gives each frame as SVG or HTML with no scripts."""
 
-    def __call__(self, match: Match, players: Sequence[Channel], names: Sequence[str], /) -> Iterable[str]: ...
+    def __call__(
+        self, match: Match, players: Sequence[Channel], names: Sequence[str], /
+    ) -> Iterable[str]: ...

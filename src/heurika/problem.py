@@ -15,7 +15,7 @@ Scoring = Literal["absolute", "relative", "log", "rank"]
 Command = tuple[str, ...]
 """Words with `{placeholders}`, run with no shell. The single word `MODULE:NAME` is a Python function."""
 
-TOOLS = ("generator", "judge", "tester", "picture", "measure")
+TOOLS = ("generator", "judge", "tester", "picture", "measure", "referee")
 """The fields of a problem that hold a command."""
 
 _FUNCTION = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
@@ -54,7 +54,9 @@ class Problem(NamedTuple):
     zero_is_score: bool = False
     failure_score: float | None = None  # another score that means a wrong answer
     score_pattern: str | None = None  # in place of `Score = N`
+    exit_codes: tuple[int, ...] = (0,)  # that a solver may end with
     inputs: str | None = None
+    input_suffixes: tuple[str, ...] = ()  # if any, only such files are inputs, and they may be compressed
     seeds: str | None = None  # to run when the call names no cases
     build: tuple[Command, ...] = ()  # of the tools
     files: tuple[str, ...] = ()  # that the tools need, beside those that their commands name
@@ -69,6 +71,7 @@ class Problem(NamedTuple):
     players: tuple[int, int] = (2, 2)  # the fewest and the most in one match
     turn_limit: float = 1.0  # wall seconds for a reply
     first_turn_limit: float = 10.0  # which includes a bot's start
+    settings: Mapping[str, str] = {}  # for the referee
 
 
 class Param(NamedTuple):

@@ -35,6 +35,12 @@ def estimate(values: Sequence[float]) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin, len(values))
 
 
+def estimate_share(shares: Sequence[float]) -> Estimate:
+    """For values from 0 to 1. One more of each extreme widens the interval, so that no run of wins is certain."""
+    mean, (_, low, high, _) = math.fsum(shares) / len(shares), estimate([*shares, 0.0, 1.0])
+    return Estimate(mean, max(0.0, min(low, mean)), min(1.0, max(high, mean)), len(shares))
+
+
 def verdict_of(gains: Sequence[float]) -> Verdict:
     """Decided when the interval leaves out zero, and chance signs would seldom give so large a sum.
 

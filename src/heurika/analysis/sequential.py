@@ -1,10 +1,11 @@
-"""A paired test that may be looked at after every case."""
+"""Paired tests that may be looked at after every case."""
 
 import math
 
 from heurika.analysis.intervals import ALPHA, Verdict
 
 _STAKES = tuple(sign * stake for sign in (1, -1) for stake in (0.03, 0.1, 0.25, 0.6, 1.5))
+_BOUNDED_STAKES = tuple(sign * stake for sign in (1, -1) for stake in (0.03, 0.08, 0.2, 0.45, 0.85))
 
 
 class SequentialTest:
@@ -39,3 +40,23 @@ class SequentialTest:
         # Many small wins can enrich a bettor while a few large losses cancel them, so the sum must agree.
         if sum(self._wealth) >= self._goal and math.copysign(1, richest) * self._total > 2 * self._norm:
             self.verdict = "better" if richest > 0 else "worse"
+
+
+class BoundedTest:
+    """The same bets on gains from -1 to 1, such as a lead in wins.
+
+    With a bound, 1 + stake * gain is a fair game whenever the mean gain is zero, even if the two sides win in
+    different ways.
+    """
+
+    def __init__(self, alpha: float = ALPHA) -> None:
+        self._goal = len(_BOUNDED_STAKES) / alpha
+        self._wealth = dict.fromkeys(_BOUNDED_STAKES, 1.0)
+        self.verdict: Verdict = "undecided"
+
+    def add(self, gain: float) -> None:
+        if self.verdict != "undecided":
+            return
+        self._wealth = {stake: wealth * (1 + stake * gain) for stake, wealth in self._wealth.items()}
+        if sum(self._wealth.values()) >= self._goal:
+            self.verdict = "better" if max(self._wealth, key=self._wealth.__getitem__) > 0 else "worse"

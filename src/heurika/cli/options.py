@@ -32,6 +32,10 @@ class RunOptions:
         Only the cases that meet a condition on their features, such as "N < 40".
     param
         KEY=VALUE, for each parameter to set.
+    opponent
+        In a game, each bot to play against. By default the other solvers, or else itself at its defaults.
+    set
+        In a game, KEY=VALUE for each of the referee's settings.
     time_limit
         Wall seconds for each case.
     jobs
@@ -53,6 +57,8 @@ class RunOptions:
     inputs: Path | None = None
     where: str | None = None
     param: list[str] | None = None
+    opponent: list[str] | None = None
+    set: list[str] | None = None
     time_limit: float | None = None
     jobs: int | None = None
     cluster: str | None = None
@@ -63,14 +69,19 @@ class RunOptions:
     def given(self) -> dict[str, Any]:
         """As the Python functions take them."""
         options = {key: value for key, value in vars(self).items() if value is not None}
-        return {"params": read_params(options.pop("param", None)), **options}
+        return {
+            "params": read_params(options.pop("param", None)),
+            "opponents": options.pop("opponent", ()),
+            "settings": read_params(options.pop("set", None), "--set"),
+            **options,
+        }
 
 
-def read_params(assignments: list[str] | None) -> dict[str, str]:
+def read_params(assignments: list[str] | None, option: str = "--param") -> dict[str, str]:
     params = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals:
-            raise HeurikaError(f"--param {assignment} has no value. Write --param {assignment}=VALUE.")
+            raise HeurikaError(f"{option} {assignment} has no value. Write {option} {assignment}=VALUE.")
         params[name.strip()] = value.strip()
     return params

@@ -19,6 +19,8 @@ Cell = str | tuple[str, str]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PIPED_WIDTH = 200
+_EXCERPT_LINES = 12
+_EXCERPT_WIDTH = 160
 _LEAST_WRAPPED_WIDTH = 24
 
 
@@ -98,6 +100,13 @@ def percent(share: float | None, sign: str = "") -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def excerpt(lines: list[str]) -> list[str]:
+    half = _EXCERPT_LINES // 2
+    if len(lines) > _EXCERPT_LINES + 1:
+        lines = [*lines[:half], f"... {len(lines) - 2 * half:,} more lines ...", *lines[-half:]]
+    return [line if len(line) <= _EXCERPT_WIDTH else line[:_EXCERPT_WIDTH] + " ..." for line in lines]
 
 
 def _text(cell: Cell) -> Any:

@@ -16,13 +16,14 @@ def report(
     output: Annotated[Path, Parameter(alias="-o")] = Path("report.html"),
     contest: str | None = None,
     pictures: int = PICTURES,
+    match: list[str] | None = None,
     json: Json = False,
 ) -> None:
     """
     Parameters
     ----------
     a
-        The old run that the page opens with. By default the one before B.
+        The old run that the page opens with. By default the one before B. Or an arena.
     b
         The new run. By default the last.
     output
@@ -31,11 +32,15 @@ def report(
         The contest whose runs to report. By default the problem of the named runs, or of the last.
     pictures
         How many cases to draw, the worst regressions first.
+    match
+        An arena's match, such as 0007/1, whose replay the page must hold.
     """
     from heurika.report.page import write_report  # here, so that --help loads no Plotly
 
-    written = write_report(output, a=a, b=b, contest=contest, pictures=pictures)
+    written = write_report(output, a=a, b=b, contest=contest, pictures=pictures, matches=match or ())
     if json:
         print_json(written._asdict() | {"path": str(written.path.resolve())})
     else:
-        print_line(f"Wrote {plural(len(written.runs), 'run')} to {written.path}")
+        print_line(
+            f"Wrote {plural(len(written.runs), 'run') if written.runs else 'the report'} to {written.path}"
+        )

@@ -4,19 +4,18 @@ from pathlib import Path
 
 from heurika.analysis.summary import scale_of, summarise_all
 from heurika.cli.options import Flag, Json
-from heurika.cli.printing import Cell, figure, percent, plural, print_json, print_line, print_table
+from heurika.cli.printing import Cell, excerpt, figure, percent, plural, print_json, print_line, print_table
 from heurika.cli.run_view import print_run, result_json, standing, summary_json
 from heurika.config import STATE_FOLDER, find_root
 from heurika.errors import HeurikaError
 from heurika.learning.curves import Point, load_curve
 from heurika.running.history import restore_source, view_case, write_case
 from heurika.store.database import Store
-from heurika.store.rows import Run
+from heurika.store.rows import ARENA, PLAIN, Run
 from heurika.tuning.records import TUNE
 
 _MOST_ROWS = 100
-_EXCERPT_LINES = 12
-_EXCERPT_WIDTH = 160
+_MOST_OTHERS = 20
 
 
 def show(
@@ -34,7 +33,7 @@ def show(
     run
         A run's name, or "last".
     case
-        One of its cases: its input, output, standard error and picture.
+        One of its cases: its input, output, standard error and picture. Of an arena, a match.
     source
         Write the files that the run kept into this new folder.
     all
@@ -55,6 +54,8 @@ def show(
             raise HeurikaError(
                 f"'{found.name}' is a search. See it with `heurika tune --resume` or `heurika report`."
             )
+        elif found.kind == ARENA:
+            _show_arena(store, found, case, json=json)
         elif curve := load_curve(store, found):
             _show_curve(found, curve, json=json)
         elif case is not None:
@@ -65,13 +66,16 @@ def show(
 
 def _list_runs(json: bool) -> None:
     rows: list[list[Cell]] = []
-    summaries = []
+    summaries, others = [], []
     if (find_root() / STATE_FOLDER).is_dir():
         with Store.open() as store:
             summaries = summarise_all(store)
+            others = [run.name for run in store.runs(None) if run.kind != PLAIN and run.parent is None]
     if json:
-        print_json({"runs": [summary_json(summary) for summary, _ in summaries]})
+        print_json({"runs": [summary_json(summary) for summary, _ in summaries], "others": others})
         return
+    if others:
+        print_line(("Besides plain runs: ", "dim"), ", ".join(others[-_MOST_OTHERS:]))
     if not summaries:
         print_line("`heurika run` has made no runs here yet.")
         return
@@ -128,8 +132,20 @@ def _show_case(store: Store, run: Run, case: str, *, json: bool, whole: bool) ->
     for name, text in texts.items():
         print_line("\n", (name, "bold"), "  ", ("pruned" if text is None else str(paths[name]), "dim"))
         if text:
-            print_line("\n".join(text.splitlines() if whole else _excerpt(text.splitlines())))
+            print_line("\n".join(text.splitlines() if whole else excerpt(text.splitlines())))
     print_line("\n", ("picture", "bold"), "  ", str(paths.get("picture", f"none: {view.picture.excuse}")))
+
+
+def _show_arena(store: Store, run: Run, match: str | None, *, json: bool) -> None:
+    from heurika.arena.holding import stored_standings
+    from heurika.arena.replays import find_match
+    from heurika.cli.arena_view import print_match, print_standings
+
+    standings = stored_standings(store, run)
+    if match is None:
+        print_standings(standings, json=json)
+    else:
+        print_match(store, run, find_match(standings.matches, match), standings.names, json=json)
 
 
 def _show_curve(run: Run, curve: list[Point], *, json: bool) -> None:
@@ -141,10 +157,3 @@ def _show_curve(run: Run, curve: list[Point], *, json: bool) -> None:
         for step, seconds, loss, score in curve
     )
     print_table(["step", "time", "loss", "held-out score"], rows)
-
-
-def _excerpt(lines: list[str]) -> list[str]:
-    half = _EXCERPT_LINES // 2
-    if len(lines) > _EXCERPT_LINES + 1:
-        lines = [*lines[:half], f"... {len(lines) - 2 * half:,} more lines ...", *lines[-half:]]
-    return [line if len(line) <= _EXCERPT_WIDTH else line[:_EXCERPT_WIDTH] + " ..." for line in lines]

@@ -44,10 +44,10 @@ def run_program(main: Callable[[list[str]], object]) -> NoReturn:
     """Call `main` with the arguments, and exit without the interpreter's slow teardown of Numba and LLVM."""
     _prepare()
     try:
-        main(sys.argv[1:])
+        status = main(sys.argv[1:])
     except HeurikaError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
     sys.stdout.flush()
     sys.stderr.flush()
-    os._exit(0)
+    os._exit(status if isinstance(status, int) else 0)

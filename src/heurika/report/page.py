@@ -4,6 +4,7 @@ A section is the script `assets/sections/NAME.js` and a line of `SECTIONS`, whic
 data that it needs. Where that entry is empty, the section is left out.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from heurika import __version__
 from heurika.analysis.summary import scale_of
 from heurika.errors import HeurikaError
 from heurika.report import PICTURES
+from heurika.report.arena import describe_arenas
 from heurika.report.gallery import gallery
 from heurika.report.packing import exact_columns, pack, pack_sheet
 from heurika.report.ranking import rankings
@@ -27,6 +29,8 @@ from heurika.store.database import Store
 from heurika.store.rows import Run
 from heurika.tuning.records import Tuning
 
+from importlib import import_module
+TOPICS = {n: import_module(f"heurika.report.{n}").describe for n in ("selection", "policies") if (Path(__file__).parent / f"assets/sections/{n}.js").exists() and (Path(__file__).parent / f"{n}.py").exists()}
 SECTIONS = {
     "verdict": "runs",
     "runs": "runs",
@@ -34,6 +38,8 @@ SECTIONS = {
     "cases": "runs",
     "pictures": "pictures",
     "tuning": "tuning",
+    **{name: name for name in TOPICS},
+    "arena": "arena",
 }
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -53,6 +59,7 @@ def write_report(
     b: str | None = None,
     contest: str | None = None,
     pictures: int = PICTURES,
+    matches: Sequence[str] = (),
     folder: str | Path = ".",
 ) -> Report:
     """Writes one problem's runs as a web page or, if `output` ends in `.csv`, as CSV."""
@@ -65,20 +72,24 @@ def write_report(
         subject = choose_subject(store, a, b, contest)
         runs = subject.runs
         if path.suffix.lower() != ".csv":
-            text = _render(store, subject, pictures)
+            text = _render(store, subject, pictures, matches)
         elif runs:
             text = results_csv(store, runs)
         else:
-            raise HeurikaError("There are searches but no runs to write as CSV. Make one with `heurika run`.")
+            raise HeurikaError("There are no plain runs to write as CSV. Make one with `heurika run`.")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, text.encode(errors="replace"))
     old, new = (run.name if run else None for run in (subject.a, subject.b))
     return Report(path, [run.name for run in runs], old, new)
 
 
-def _render(store: Store, subject: Subject, pictures: int) -> str:
+def _render(store: Store, subject: Subject, pictures: int, matches: Sequence[str]) -> str:
     data, packed = _describe_runs(store, subject, subject.b, pictures) if subject.b else ({}, {})
     data["tuning"] = [_describe_search(tuning) for tuning in reversed(subject.searches)]
+    data["arena"], replays = describe_arenas(store, subject.arenas, matches, pictures)
+    data |= {name: describe(store) for name, describe in TOPICS.items()}
+    if not any(data.values()):
+        raise HeurikaError("No run has a result yet. Make one with `heurika run`.")
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
@@ -88,7 +99,7 @@ def _render(store: Store, subject: Subject, pictures: int) -> str:
         subject=subject,
         sections=[name for name, needed in SECTIONS.items() if data.get(needed)],
         data=data,
-        packed=packed,
+        packed=packed | replays,
         plotly=get_plotlyjs(),
         asset=lambda name: (_ASSETS / name).read_text("utf-8"),
         version=__version__,

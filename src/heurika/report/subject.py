@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from heurika.errors import HeurikaError, suggestion
 from heurika.store.database import Store
-from heurika.store.rows import Run
+from heurika.store.rows import ARENA, Run
 from heurika.tuning.records import TUNE, Tuning, load_tuning
 
 
@@ -15,16 +15,18 @@ class Subject(NamedTuple):
     b: Run | None  # None where there are only searches
     searches: list[Tuning]
     elsewhere: list[str]  # the newest run of each other problem
+    arenas: list[Run]  # those that were named
 
 
 def choose_subject(store: Store, a: str | None, b: str | None, contest: str | None) -> Subject:
     """As in `compare`, one name is that run against the newest, and none is the last two."""
-    named = [store.run(name) for name in (a, b) if name is not None]
+    given = [store.run(name) for name in (a, b) if name is not None]
+    named, arenas = [run for run in given if run.kind != ARENA], [run for run in given if run.kind == ARENA]
     every = [run for run in store.runs() if store.slowest(run) or any(store.scores(run))]
     searches = [(run, tuning) for run in store.runs(TUNE) if (tuning := load_tuning(store, run))]
     newest = {run.contest: run for run in [*(run for run, _ in searches), *every]}
-    if not newest:
-        raise HeurikaError("No run has a result yet. Make one with `heurika run`.")
+    if not named and (arenas or not newest):
+        return Subject(arenas[0].contest if arenas else contest or "", [], None, None, [], [], arenas)
     if contest is None:
         contest = (named or every or [searches[-1][0]])[-1].contest
     if contest not in newest:
@@ -46,4 +48,5 @@ def choose_subject(store: Store, a: str | None, b: str | None, contest: str | No
         b=pair[-1] if pair else None,
         searches=[tuning for run, tuning in searches if run.contest == contest],
         elsewhere=[run.name for other, run in newest.items() if other != contest and run in every],
+        arenas=arenas,
     )

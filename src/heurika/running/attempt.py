@@ -25,7 +25,16 @@ from heurika.running.verdicts import (
 from heurika.store.rows import Streams
 
 
-def attempt(bench: Bench, job: Job) -> Outcome:
+def attempt(bench: Bench, job: Job) -> list[Outcome]:
+    """By seat."""
+    if not job.setup.problem.referee:
+        return [_solve(bench, job)]
+    from heurika.running import gauntlet, matches
+
+    return matches.play(bench, job, job.fixture) if job.fixture else [gauntlet.run_gauntlet(bench, job)]
+
+
+def _solve(bench: Bench, job: Job) -> Outcome:
     if is_function(job.setup.solver.command):
         outcome, solver = _call_function(bench, job)
     else:
@@ -73,7 +82,9 @@ def _run_program(bench: Bench, job: Job) -> tuple[Outcome, Child]:
     finally:
         os.close(stdin)
     bench.supervisor.wait(solver)
-    return failure_of(solver) or judge_answer(bench, job, solver.output, solver.stderr), solver
+    return failure_of(solver, problem.exit_codes) or judge_answer(
+        bench, job, solver.output, solver.stderr
+    ), solver
 
 
 def judge_answer(bench: Bench, job: Job, output: Stream, stderr: Stream) -> Outcome:

@@ -3,7 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -102,18 +103,23 @@ class Bench:
         sys.path.insert(0, folder)
 
     def call_tool(self, command: Command, folder: str, seconds: float, *arguments: object) -> Any:
-        """Calls a tool that is a Python function. What it means to raise passes; the rest is `ToolFailed`."""
+        function = self.function(command, folder)
+        with self.tool_clock(command, seconds):
+            return function(*arguments)
+
+    @contextmanager
+    def tool_clock(self, command: Command, seconds: float) -> Iterator[None]:
+        """Around a tool that is a Python function. What it means to raise passes; the rest is `ToolFailed`."""
 
         def give_up(*_: object) -> None:
             raise ToolFailed(
                 f"{command[0]} took over {seconds:g} s. Raise tool_time_limit if it needs longer."
             )
 
-        function = self.function(command, folder)
         signal.signal(signal.SIGALRM, give_up)
         signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e8))
         try:
-            return function(*arguments)
+            yield
         except HeurikaError:
             raise
         except Exception as error:

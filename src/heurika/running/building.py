@@ -28,7 +28,11 @@ def freeze_tools(problem: Problem, home: Path, blobs: Blobs) -> tuple[Problem, B
     _build_at_home(problem.build, {}, home, blobs)
     commands = {role: localised(getattr(problem, role), home) for role in TOOLS}
     paths = find_sources((*problem.build, *commands.values()), problem.files, home)
-    built = _compiled((commands["judge"], commands["tester"]), home) if problem.build else set()
+    built = (
+        _compiled((commands["judge"], commands["tester"], commands["referee"]), home)
+        if problem.build
+        else set()
+    )
     bundle = Bundle(str(home), (*_keep(paths - built, home, blobs), *_keep(built, home, blobs, built=True)))
     return problem._replace(**commands), bundle  # type: ignore[arg-type]
 

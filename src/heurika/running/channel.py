@@ -2,7 +2,7 @@
 
 import os
 import select
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import monotonic
 
 from heurika.errors import WrongAnswer
@@ -81,6 +81,17 @@ class PipeChannel:
         if self._stdin >= 0:
             self._supervisor.unwatch(self._stdin)
             os.close(self._stdin)
+            self._stdin = -1
+
+    def stop(self) -> None:
+        self._supervisor.kill(self.child)
+        self._supervisor.wait(self.child)
+        self.close()
+
+    def forget(self) -> None:
+        """Drops what was said so far, so that a program which stays does not grow."""
+        del self.child.output[: self._cursor], self.child.stderr[:]
+        self._cursor = 0
 
     def _flush(self) -> None:
         """Never blocks: a program that does not read must still meet its deadline."""
@@ -96,9 +107,13 @@ class PipeChannel:
             self._supervisor.unwatch(self._stdin)
 
 
+def spoken_lines(output: str) -> Iterator[str]:
+    return filter(None, map(str.strip, output.split("\n")))
+
+
 class ReplayChannel:
     def __init__(self, output: str) -> None:
-        self._lines = filter(None, map(str.strip, output.splitlines()))
+        self._lines = spoken_lines(output)
 
     def send(self, line: str) -> None:
         """A saved answer cannot hear."""

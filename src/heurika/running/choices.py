@@ -1,17 +1,46 @@
-"""Which solver a request means, and with which parameters."""
+"""Which problem and solver a request means, and with which parameters."""
 
 import math
 from collections.abc import Mapping
 from pathlib import Path
 
 from heurika import commands
-from heurika.config import MAIN_SOLVER, Project
+from heurika.config import FILE_NAME, MAIN_SOLVER, Project, find_root, game_fault, load_project
 from heurika.errors import HeurikaError, suggestion
-from heurika.problem import Param, Solver, Value
+from heurika.problem import Param, Problem, Solver, Value
 from heurika.running.request import Request
 from heurika.running.scores import read_value
 
 AD_HOC_SOLVER = "command"
+
+
+def chosen_project(request: Request) -> Project:
+    """The project, with its problem as the options amend it. `--referee` alone makes one."""
+    root = find_root(request.folder)
+    is_bare = request.referee and not request.contest and not (root / FILE_NAME).is_file()
+    project = Project(root, Problem("max"), {}) if is_bare else load_project(root, request.contest)
+    problem = project.problem
+    if request.time_limit is not None:
+        problem = problem._replace(time_limit=checked_time_limit(request.time_limit))
+    if request.turn_limit is not None:
+        problem = problem._replace(turn_limit=checked_time_limit(request.turn_limit, "--turn-limit"))
+    if request.referee is not None:
+        problem = _with_referee(problem, request.referee)
+    if not problem.referee and (request.opponents or request.settings or request.turn_limit):
+        raise HeurikaError("This problem is not a game. Set referee under [problem], or pass --referee.")
+    return project._replace(problem=problem._replace(settings={**problem.settings, **request.settings}))
+
+
+def _with_referee(problem: Problem, referee: str) -> Problem:
+    try:
+        problem = problem._replace(referee=commands.split(referee, "referee"))
+        if seats := len(commands.named(problem.referee).intersection(commands.SEAT_PLACEHOLDERS)):
+            problem = problem._replace(players=(2, max(2, seats)))
+        if fault := game_fault(problem):
+            raise HeurikaError(fault)
+    except HeurikaError as error:
+        raise HeurikaError(f"--referee: {error}") from None
+    return problem
 
 
 def chosen_solver(request: Request, project: Project) -> tuple[str, Solver, Path]:
@@ -46,9 +75,9 @@ def given_params(solver: Solver, given: Mapping[str, Value]) -> dict[str, Value]
     }
 
 
-def checked_time_limit(seconds: float) -> float:
+def checked_time_limit(seconds: float, option: str = "--time-limit") -> float:
     if not 0 < seconds < math.inf:
-        raise HeurikaError(f"--time-limit {seconds} will not do. Give seconds above zero.")
+        raise HeurikaError(f"{option} {seconds} will not do. Give seconds above zero.")
     return seconds
 
 

@@ -14,7 +14,7 @@ from heurika.running.pictures import Picture, draw
 from heurika.running.seeds import case_name, seed_of
 from heurika.running.stage import copy_out
 from heurika.store.database import Store
-from heurika.store.rows import Case, Result, Run, Streams
+from heurika.store.rows import ARENA, PLAIN, Case, Result, Run, Streams
 
 
 class CaseView(NamedTuple):
@@ -109,7 +109,7 @@ def prune(store: Store, keep: int) -> int:
 
     if keep < 0:
         raise HeurikaError("--keep counts runs. Give zero or more.")
-    runs = store.runs()
+    runs = [run for run in store.runs(None) if run.kind in (PLAIN, ARENA)]
     old = runs[: max(0, len(runs) - keep)]
     rmtree(store.folder / "shown", ignore_errors=True)
     return store.drop_streams([*old, *(child for run in old for child in store.children(run))])
@@ -126,5 +126,6 @@ def delete_runs(store: Store, runs: Sequence[Run]) -> int:
 
 
 def _kept_digests(store: Store) -> set[str]:
-    bundles = (run.setup.get(key, {}) for run in store.runs(None) for key in ("tools", "program"))
+    setups = (each for run in store.runs(None) for each in (run.setup, *run.setup.get("rivals", ())))
+    bundles = (setup.get(key, {}) for setup in setups for key in ("tools", "program"))
     return store.input_digests() | {file["digest"] for bundle in bundles for file in bundle.get("files", ())}

@@ -3,14 +3,17 @@
 import codecs
 import os
 from collections.abc import Iterable
+from io import BufferedReader
 from pathlib import Path
 from sys import intern
 
+from heurika import progress
 from heurika.commands import named
-from heurika.errors import HeurikaError
+from heurika.errors import HeurikaError, InputError
 from heurika.problem import Problem
 from heurika.running.generating import generate
 from heurika.running.job import Bundle
+from heurika.running.packed import PACKED_SUFFIXES, unpacked
 from heurika.running.seeds import MOST_CASES, case_name, read_seeds, seed_of
 from heurika.store.blobs import digest_of
 from heurika.store.database import Store
@@ -29,22 +32,26 @@ def gather_cases(
     inputs: str | Path | None,
 ) -> list[Case]:
     if inputs is not None and os.path.isfile(inputs):
-        return [_keep_input(Path(inputs).stem, os.fspath(inputs), store)]
+        return [_keep_input(Path(inputs).stem, os.fspath(inputs), problem, store)]
     folder = _inputs_folder(problem, tools, store, inputs)
     if seeds is None and inputs is None:
         seeds = problem.seeds
-        has_files = problem.inputs and folder and _files_in(folder)
-        if seeds is None and not has_files and (problem.generator or "seed" in named(problem.tester)):
+        has_files = problem.inputs and folder and _files_in(folder, problem)
+        if (
+            seeds is None
+            and not has_files
+            and (problem.generator or problem.referee or "seed" in named(problem.tester))
+        ):
             seeds = DEFAULT_SEEDS
     if folder is None:
         if seeds is None:
             raise HeurikaError("There are no cases. Pass --seeds or --inputs, or set inputs under [problem].")
         return [Case(case_name(seed), f"seed:{seed}", seed) for seed in read_seeds(seeds)]
     if seeds is None:
-        return _all_in(folder, store)
+        return _all_in(folder, problem, store)
 
     chosen = read_seeds(seeds)
-    files = {seed_of(name): file for name, file in _files_in(folder).items()}
+    files = {seed_of(name): file for name, file in _files_in(folder, problem).items()}
     if missing := [seed for seed in chosen if seed not in files]:
         if not problem.generator:
             raise HeurikaError(
@@ -53,15 +60,17 @@ def gather_cases(
             )
         generate(problem, tools, store.blobs, missing, folder)
     names = ((case_name(seed), files.get(seed) or f"{case_name(seed)}.txt") for seed in chosen)
-    return [_keep_input(name, f"{folder}/{file}", store) for name, file in names]
+    return [_keep_input(name, f"{folder}/{file}", problem, store) for name, file in names]
 
 
-def read_input(path: str | Path) -> bytes:
+def read_input(path: str | Path, *, may_be_packed: bool = False) -> bytes:
     """Text loses its byte-order mark and carriage returns, so that it is the same case however it was saved."""
-    with open(path, "rb", buffering=0) as file:
-        if os.fstat(file.fileno()).st_size > MOST_INPUT_MB * 2**20:
-            raise HeurikaError(f"{path} is over the limit of {MOST_INPUT_MB} MB. Move it out of the inputs.")
-        content = file.read()
+    most = MOST_INPUT_MB * 2**20
+    with open(path, "rb") as file:
+        is_large = os.fstat(file.fileno()).st_size > most
+        content = b"" if is_large else _unpack(file, most + 1) if may_be_packed else file.read()
+    if is_large or len(content) > most:
+        raise HeurikaError(f"{path} is over the limit of {MOST_INPUT_MB} MB. Move it out of the inputs.")
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and content[2:4].strip(b"\0").isalnum():
         raise HeurikaError(f"{path} is UTF-16 text, as PowerShell's > writes it. Save it as UTF-8.")
     if content.isascii() and b"\r" not in content:
@@ -70,6 +79,14 @@ def read_input(path: str | Path) -> bytes:
         return content if b"\0" in content else content.decode("utf-8-sig").replace("\r\n", "\n").encode()
     except UnicodeDecodeError:
         return content
+
+
+def _unpack(file: BufferedReader, most: int) -> bytes:
+    try:
+        with unpacked(file) as plain:
+            return plain.read(most)
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
 
 
 def _inputs_folder(problem: Problem, tools: Bundle, store: Store, inputs: str | Path | None) -> Path | None:
@@ -84,19 +101,23 @@ def _inputs_folder(problem: Problem, tools: Bundle, store: Store, inputs: str | 
     return None
 
 
-def _all_in(folder: Path, store: Store) -> list[Case]:
-    files = _files_in(folder)
+def _all_in(folder: Path, problem: Problem, store: Store) -> list[Case]:
+    files = _files_in(folder, problem)
     if not files:
         raise HeurikaError(f"There are no input files in {folder}. Put some there, or name another folder.")
     names = sorted(sorted(files), key=len)
-    return [_keep_input(name, f"{folder}/{files[name]}", store) for name in names]
+    return [_keep_input(name, f"{folder}/{files[name]}", problem, store) for name in names]
 
 
-def _files_in(folder: Path) -> dict[str, str]:
+def _files_in(folder: Path, problem: Problem) -> dict[str, str]:
     """File names by case name."""
     files: dict[str, str] = {}
+    others = []
     for entry in os.scandir(folder) if folder.is_dir() else ():
         if entry.name.startswith(".") or entry.name.endswith(_DOWNLOAD_MARK) or not entry.is_file():
+            continue
+        if problem.input_suffixes and _plain_suffix(entry.name).lower() not in problem.input_suffixes:
+            others.append(entry.name)
             continue
         name = os.path.splitext(entry.name)[0].encode(errors="backslashreplace").decode()
         if files.setdefault(name, entry.name) != entry.name:
@@ -105,8 +126,19 @@ def _files_in(folder: Path) -> dict[str, str]:
             )
         if len(files) > MOST_CASES:
             raise HeurikaError(f"{folder} has over {MOST_CASES:,} files, the most for a run. Split it.")
+    if others:
+        kinds = ", ".join(problem.input_suffixes)
+        progress.say(f"Inputs end in {kinds}. Left out {len(others):,} more, such as {min(others)!r}.")
     return files
 
 
-def _keep_input(name: str, path: str, store: Store) -> Case:
-    return Case(name, store.blobs.put(read_input(path)), seed_of(name), intern(os.path.splitext(path)[1]))
+def _plain_suffix(path: str) -> str:
+    stem, suffix = os.path.splitext(path)
+    return os.path.splitext(stem)[1] if suffix.lower() in PACKED_SUFFIXES else suffix
+
+
+def _keep_input(name: str, path: str, problem: Problem, store: Store) -> Case:
+    may_be_packed = bool(problem.input_suffixes)
+    suffix = _plain_suffix(path) if may_be_packed else os.path.splitext(path)[1]
+    content = read_input(path, may_be_packed=may_be_packed)
+    return Case(name, store.blobs.put(content), seed_of(name), intern(suffix))

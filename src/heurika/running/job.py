@@ -1,7 +1,7 @@
 """A job: one frozen solver on one case. Nothing in it depends on the machine that will run it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from heurika.problem import Param, Problem, Score, Solver, Value
@@ -26,6 +26,15 @@ class Bundle(NamedTuple):
     files: tuple[KeptFile, ...] = ()
 
 
+class Entrant(NamedTuple):
+    """A frozen solver with its parameters."""
+
+    name: str
+    solver: Solver
+    program: Bundle
+    params: Mapping[str, Value]
+
+
 class Setup(NamedTuple):
     """All that a run's jobs share: the problem with its tools, and the solver with its program."""
 
@@ -34,38 +43,51 @@ class Setup(NamedTuple):
     solver_name: str
     solver: Solver
     program: Bundle
+    rivals: tuple[Entrant, ...] = ()  # in a game, the other bots
+
+    def entrants(self, params: Mapping[str, Value]) -> list[Entrant]:
+        return [Entrant(self.solver_name, self.solver, self.program, params), *self.rivals]
 
     def to_json(self) -> dict[str, Any]:
-        params = {name: param._asdict() for name, param in self.solver.params.items()}
         return {
             "problem": self.problem._asdict(),
             "tools": _bundle_to_json(self.tools),
-            "solver_name": self.solver_name,
-            "solver": self.solver._asdict() | {"params": params},
-            "program": _bundle_to_json(self.program),
+            **_program_to_json(self.solver_name, self.solver, self.program),
+            "rivals": [_program_to_json(*rival[:3]) | {"params": rival.params} for rival in self.rivals],
         }
 
     @classmethod
     def of(cls, run: Run, root: str) -> "Setup":
         """A stored run's setup, for a project that now lies in `root`."""
         stored = _frozen(run.setup)
-        params = {name: Param(**param) for name, param in stored["solver"]["params"].items()}
-        tools, program = (
-            Bundle(stored[key]["home"], tuple(KeptFile(**file) for file in stored[key]["files"]))
-            for key in ("tools", "program")
-        )
-        program_home = os.path.normpath(os.path.join(root, os.path.relpath(program.home, tools.home)))
-        return cls(
-            problem_of(run),
-            tools._replace(home=root),
-            stored["solver_name"],
-            Solver(**stored["solver"] | {"params": params}),
-            program._replace(home=program_home),
-        )
+
+        def bundle(entry: Any) -> Bundle:
+            home = os.path.join(root, os.path.relpath(entry["home"], stored["tools"]["home"]))
+            return Bundle(os.path.normpath(home), tuple(KeptFile(**file) for file in entry["files"]))
+
+        def program(entry: Any) -> tuple[str, Solver, Bundle]:
+            params = {name: Param(**param) for name, param in entry["solver"]["params"].items()}
+            return (
+                entry["solver_name"],
+                Solver(**entry["solver"] | {"params": params}),
+                bundle(entry["program"]),
+            )
+
+        rivals = tuple(Entrant(*program(entry), entry["params"]) for entry in stored.get("rivals", ()))
+        return cls(problem_of(run), bundle(stored["tools"]), *program(stored), rivals)
 
 
 def problem_of(run: Run) -> Problem:
     return Problem(**_frozen(run.setup["problem"]))
+
+
+class Fixture(NamedTuple):
+    """A match to play."""
+
+    bots: tuple[int, ...]  # by seat, as positions among the setup's entrants
+    seed: int
+    stage: str = "match"
+    carried: str = ""
 
 
 class Job(NamedTuple):
@@ -76,6 +98,11 @@ class Job(NamedTuple):
     repeat: int = 0
     keep_streams: bool = True
     live: bool = False  # pass standard error on as it comes
+    fixture: Fixture | None = None
+
+    @property
+    def seated(self) -> tuple[int, ...]:
+        return self.fixture.bots if self.fixture else (0,)
 
 
 class Outcome(NamedTuple):
@@ -94,10 +121,32 @@ class Outcome(NamedTuple):
 Finished = tuple[Result, Streams | None]
 
 
-def finished(job: Job, outcome: Outcome, *, retried: bool, machine: str) -> Finished:
-    status, score, message, wall_s, cpu_s, memory_mb, columns, streams = outcome
-    key = (job.run, job.case.name, job.repeat, 0, job.case.digest, job.setup.solver_name, job.params)
-    return Result(*key, status, score, wall_s, cpu_s, memory_mb, message, columns, retried, machine), streams
+def finished(job: Job, outcomes: Sequence[Outcome], *, retried: bool, machine: str) -> list[Finished]:
+    """The job's results, by seat."""
+    entrants, done = job.setup.entrants(job.params), []
+    for seat, (bot, outcome) in enumerate(zip(job.seated, outcomes, strict=True)):
+        status, score, message, wall_s, cpu_s, memory_mb, columns, streams = outcome
+        key = (
+            job.run,
+            job.case.name,
+            job.repeat,
+            seat,
+            job.case.digest,
+            entrants[bot].name,
+            entrants[bot].params,
+        )
+        result = Result(*key, status, score, wall_s, cpu_s, memory_mb, message, columns, retried, machine)
+        done.append((result, streams))
+    return done
+
+
+def _program_to_json(name: str, solver: Solver, program: Bundle) -> dict[str, Any]:
+    params = {key: param._asdict() for key, param in solver.params.items()}
+    return {
+        "solver_name": name,
+        "solver": solver._asdict() | {"params": params},
+        "program": _bundle_to_json(program),
+    }
 
 
 def _bundle_to_json(bundle: Bundle) -> dict[str, Any]:

@@ -31,12 +31,14 @@ def picture_command(problem: Problem) -> Command:
 
 
 def draw(setup: Setup, store: Store, answers: Sequence[tuple[Case, Streams]]) -> list[Picture]:
+    if setup.problem.referee:
+        return [Picture(excuse="`heurika arena` keeps a game's replays")] * len(answers)
     if not picture_command(setup.problem):
         return [Picture(excuse="the problem has no picture command")] * len(answers)
-    return chores(store.blobs, "Drawing", _draw, [(setup, *answer) for answer in answers])
+    return chores(store.blobs, "Drawing", draw_answer, [(setup, *answer) for answer in answers])
 
 
-def _draw(bench: Bench, setup: Setup, case: Case, streams: Streams) -> Picture:
+def draw_answer(bench: Bench, setup: Setup, case: Case, streams: Streams) -> Picture:
     problem, command = setup.problem, picture_command(setup.problem)
     try:
         if is_function(command):

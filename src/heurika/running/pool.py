@@ -33,7 +33,7 @@ class LocalWorkers:
         self._poll = select.poll()
         self._running: dict[Slot, Job] = {}
         self._crowded: set[Slot] = set()
-        self._retries: deque[tuple[Job, Outcome]] = deque()
+        self._retries: deque[tuple[Job, list[Outcome]]] = deque()
         self._retrying = False
         self._failed_retries = 0
 
@@ -62,15 +62,16 @@ class LocalWorkers:
         for slot in self._ready(seconds):
             job, was_crowded = self._running.pop(slot), slot in self._crowded
             self._crowded.discard(slot)
-            outcome = self._outcome(slot, job)
-            if outcome.status == "timeout" and was_crowded:
-                self._retries.append((job, outcome))
+            outcomes = self._outcomes(slot, job)
+            timed_out = any(outcome.status == "timeout" for outcome in outcomes)
+            if timed_out and was_crowded:
+                self._retries.append((job, outcomes))
                 continue
-            done.append(finished(job, outcome, retried=self._retrying, machine=self._machine))
-            self._failed_retries += self._retrying and outcome.status == "timeout"
+            done += finished(job, outcomes, retried=self._retrying, machine=self._machine)
+            self._failed_retries += self._retrying and timed_out
             self._retrying = False
         while self._retries and self._failed_retries >= FAILED_RETRIES:
-            done.append(finished(*self._retries.popleft(), retried=False, machine=self._machine))
+            done += finished(*self._retries.popleft(), retried=False, machine=self._machine)
         if self._retries and not self._running:
             self._retrying = True
             self.submit(self._retries.popleft()[0])
@@ -107,19 +108,19 @@ class LocalWorkers:
             self._retire(dead)
         return [slot for slot in ready if slot not in dead]
 
-    def _outcome(self, slot: Slot, job: Job) -> Outcome:
+    def _outcomes(self, slot: Slot, job: Job) -> list[Outcome]:
         try:
-            outcome = slot.receive_outcome()
+            outcomes = slot.receive_outcomes()
         except SlotDied as death:
             self._retire([slot])
             limit = job.setup.problem.time_limit
+            if job.setup.problem.referee or not is_function(job.setup.solver.command):
+                return [Outcome("judge-error", message=str(death))] * len(job.seated)
             if death.code == -signal.SIGALRM and limit:
-                return Outcome("timeout", message=f"passed the time limit of {limit:g} s", wall_s=limit)
-            return Outcome(
-                "crash" if is_function(job.setup.solver.command) else "judge-error", message=str(death)
-            )
+                return [Outcome("timeout", message=f"passed the time limit of {limit:g} s", wall_s=limit)]
+            return [Outcome("crash", message=str(death))]
         self._idle.append(slot)
-        return outcome
+        return outcomes
 
     def _retire(self, slots: list[Slot]) -> None:
         for slot in slots:

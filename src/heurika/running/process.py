@@ -5,6 +5,7 @@ import os
 import resource
 import select
 import signal
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -18,6 +19,13 @@ from heurika.store.rows import Status
 INSPECTION_SECONDS = 0.01
 _LONGEST_INSPECTION_SECONDS = 0.05  # the gap grows to this as a program ages, as each look takes its CPU
 _PYTHON_IGNORES = (signal.SIGPIPE, signal.SIGXFSZ)
+
+
+def python_calling(module: str) -> list[str]:
+    """The words that run `main()` of one of heurika's modules, whatever the working folder holds."""
+    packages = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    program = f"import sys; sys.path.append({packages!r}); from {module} import main; main()"
+    return [sys.executable, "-P", "-c", program]
 
 
 class Limits(NamedTuple):
@@ -46,6 +54,7 @@ class Child:
             0.0  # the last sum over its processes, and when the next is affordable
         )
         self.pipes: dict[int, bytearray] = {}
+        self.is_resident = False  # it stays for the next job
 
     def excuse(self, seconds: float) -> None:
         """Takes time that the program spent waiting for its tester off its clock."""
@@ -163,10 +172,11 @@ class Supervisor:
         if child.code is None:
             _kill(child.pid)
 
-    def clear(self) -> None:
+    def clear(self, *, residents_too: bool = False) -> None:
         for child in list(self._living.values()):
-            self.kill(child)
-            self._finish(*os.wait4(child.pid, 0))
+            if residents_too or not child.is_resident:
+                self.kill(child)
+                self._finish(*os.wait4(child.pid, 0))
 
     def family(self, child: Child) -> list[int]:
         """Its living processes. Orphans count as the newest child's, which under a tester is the solver."""

@@ -1,6 +1,6 @@
 """What a user asks for: which solver, on which cases, and where."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from heurika.problem import Value
 
 
 class Request(NamedTuple):
-    """The options that `run` and `tune` share. Each means what it does on the command line."""
+    """The options that `run`, `tune` and `arena` share. Each means what it does on the command line."""
 
     folder: str | Path = "."
     contest: str | None = None
@@ -25,6 +25,11 @@ class Request(NamedTuple):
     name: str | None = None
     note: str = ""
     resume: str | None = None
+    # For a game:
+    opponents: Sequence[str] = ()
+    referee: str | None = None
+    turn_limit: float | None = None
+    settings: Mapping[str, str] = MappingProxyType({})
 
     @property
     def names_cases(self) -> bool:

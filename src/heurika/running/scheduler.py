@@ -31,7 +31,7 @@ class Workers(Protocol):
     def submit(self, job: Job) -> None: ...
 
     def collect(self, seconds: float) -> list[Finished]:
-        """What finishes within `seconds`. Every submitted job comes back exactly once."""
+        """What finishes within `seconds`. Every submitted job comes back exactly once, all its seats together."""
         ...
 
 

@@ -29,8 +29,8 @@ def attempt_job(
     """A job travels as plain tuples, and its setup only once: classes are slow to pickle."""
     if setup is not None:
         _setups[key] = setup
-    *outcome, streams = attempt(bench, Job(run, _setups[key], params, Case(*case), *rest))
-    return (*outcome, streams and tuple(streams))
+    outcomes = attempt(bench, Job(run, _setups[key], params, Case(*case), *rest))
+    return [(*outcome, streams and tuple(streams)) for *outcome, streams in outcomes]
 
 
 def serve(requests: BinaryIO, replies: BinaryIO, bench: Bench) -> None:
@@ -59,6 +59,6 @@ def main() -> None:
             serve(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), bench)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        bench.supervisor.clear()
+        bench.supervisor.clear(residents_too=True)
         bench.run_tool(["rm", "-rf", scratch], "/", Limits())
     os._exit(0)

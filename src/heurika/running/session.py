@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from heurika import commands, progress
-from heurika.config import MAIN_SOLVER, STATE_FOLDER, Project, load_project
+from heurika.config import MAIN_SOLVER, STATE_FOLDER, Project
 from heurika.errors import HeurikaError
 from heurika.problem import is_function
 from heurika.running.building import freeze_solver, freeze_tools, is_as_installed
 from heurika.running.choices import (
-    AD_HOC_SOLVER,
-    checked_time_limit,
     chosen_params,
+    chosen_project,
     chosen_solver,
     given_params,
 )
+from heurika.running.entrants import freeze_entrants, names_of, params_by_bot
 from heurika.running.features import features_of
 from heurika.running.inputs import gather_cases
-from heurika.running.job import Setup
+from heurika.running.job import Entrant, Setup
 from heurika.running.pool import LocalWorkers
 from heurika.running.request import Request
 from heurika.running.scheduler import Workers
@@ -58,7 +58,7 @@ def open_session(
     default_cases: list[Case] | None = None,
 ) -> Iterator[Session]:
     """Makes the run, or finds the one to resume."""
-    project = None if request.resume else load_project(request.folder, request.contest)
+    project = None if request.resume else chosen_project(request)
     with (
         Store(project.root / STATE_FOLDER) if project else Store.open(request.folder) as store,
         store.in_use(),
@@ -83,7 +83,7 @@ def open_session(
 def stored_setup(store: Store, run: Run) -> Setup:
     """A stored run's setup, checked to be still what will run."""
     setup = Setup.of(run, str(store.folder.parent))
-    if not is_as_installed(setup.solver, setup.program):
+    if not all(is_as_installed(bot.solver, bot.program) for bot in setup.entrants({})):
         raise HeurikaError(
             f"The contest's solver has changed since run '{run.name}' was made. Start a new run."
         )
@@ -99,17 +99,11 @@ def _begin(
 ) -> Session:
     store.check_unused(request.name)
     LocalWorkers(store.blobs, request.jobs)  # refuses a bad --jobs before the build
-    problem = project.problem
-    if request.time_limit is not None:
-        problem = problem._replace(time_limit=checked_time_limit(request.time_limit))
-    solver_name, solver, home = chosen_solver(request, project)
-    if problem.tester and is_function(solver.command):
-        raise HeurikaError("A tester needs a program to talk to, not a function. Give the solver a command.")
-    params = chosen_params(solver, request.params)
     with store.lock("build"):  # builds write into the project, where two at once would mix their programs
-        problem, tools = freeze_tools(problem, project.root, store.blobs)
-        solver, program = freeze_solver(solver, params, home, store.blobs)
-    setup = Setup(problem, tools, solver_name, solver, program)
+        freeze = freeze_entrants if project.problem.referee else _freeze_alone
+        (solver_name, solver, program, params), *rivals = freeze(request, project, store)
+        problem, tools = freeze_tools(project.problem, project.root, store.blobs)
+    setup = Setup(problem, tools, solver_name, solver, program, tuple(rivals))
     cases = _chosen_cases(request, store, setup, default_cases)
     commit = _git_commit(project.root)
     with store.transaction():
@@ -118,13 +112,23 @@ def _begin(
             setup=setup.to_json(),
             params=params,
             contest=project.contest,
-            stem=kind if kind != PLAIN or solver_name in (MAIN_SOLVER, AD_HOC_SOLVER) else solver_name,
+            stem=solver_name
+            if kind == PLAIN and solver_name in project.solvers.keys() - {MAIN_SOLVER}
+            else kind,
             kind=kind,
             note=request.note,
             commit=commit,
         )
         store.add_cases(run, cases)
     return Session(request, store, run, setup, cases)
+
+
+def _freeze_alone(request: Request, project: Project, store: Store) -> list[Entrant]:
+    name, solver, home = chosen_solver(request, project)
+    if project.problem.tester and is_function(solver.command):
+        raise HeurikaError("A tester needs a program to talk to, not a function. Give the solver a command.")
+    params = chosen_params(solver, request.params)
+    return [Entrant(name, *freeze_solver(solver, params, home, store.blobs), params)]
 
 
 def _resume(request: Request, store: Store, kind: str) -> Session:
@@ -150,20 +154,36 @@ def _resume(request: Request, store: Store, kind: str) -> Session:
 def _refuse_changes(request: Request, run: Run, setup: Setup) -> None:
     """The first call may be repeated with --resume added, but it cannot change what the run is."""
     home = Path(request.folder).resolve()
+    bots = setup.entrants(run.params)
+    names, asked_names = (
+        [bot.name for bot in bots],
+        names_of([request.solver or bots[0].name, *request.opponents]),
+    )
+    given = zip(bots, params_by_bot(request.params, names), strict=True)
     kept = {
         "name": (request.name, run.name),
         "contest": (
             request.contest and (run.contest if ":" in request.contest else request.contest),
             run.contest,
         ),
-        "solver": (request.solver, setup.solver_name),
+        "solver": (asked_names[0], names[0]),
+        "opponent": (asked_names[1:] or None, names[1:]),
+        "referee": (
+            request.referee and localised(commands.split(request.referee, "referee"), home),
+            setup.problem.referee,
+        ),
+        "turn-limit": (request.turn_limit, setup.problem.turn_limit),
+        "set": ({**setup.problem.settings, **request.settings}, setup.problem.settings),
         "command": (
             request.command and localised(commands.split(request.command, "command", run.params), home),
             setup.solver.command,
         ),
         "note": (request.note or None, run.note),
         "time-limit": (request.time_limit, setup.problem.time_limit),
-        "param": ({**run.params, **given_params(setup.solver, request.params)}, run.params),
+        "param": (
+            [{**bot.params, **given_params(bot.solver, own)} for bot, own in given],
+            [bot.params for bot in bots],
+        ),
     }
     for option, (asked, stored) in kept.items():
         if asked is not None and asked != stored:

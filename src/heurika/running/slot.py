@@ -4,7 +4,6 @@ import os
 import pickle
 import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,11 +12,10 @@ from typing import Any
 
 from heurika.errors import HeurikaError
 from heurika.running.job import Job, Outcome, Setup
+from heurika.running.process import python_calling
 from heurika.store.blobs import Blobs
 from heurika.store.rows import Streams
 
-_PACKAGE_PARENT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-_START = f"import sys; sys.path.append({_PACKAGE_PARENT!r}); from heurika.running.serve import main; main()"
 _SETUPS_KEPT = 16
 _FAREWELL_SECONDS = 2.0
 
@@ -36,10 +34,7 @@ class Slot:
         # In a session of its own, it survives whatever kills this process for long enough to clean up.
         self._process = subprocess.Popen(
             [
-                sys.executable,
-                "-P",
-                "-c",
-                _START,
+                *python_calling("heurika.running.serve"),
                 str(their_requests),
                 str(their_replies),
                 blobs.folder,
@@ -84,9 +79,10 @@ class Slot:
             raise reply
         return reply
 
-    def receive_outcome(self) -> Outcome:
-        *outcome, streams = self.receive()
-        return Outcome._make((*outcome, streams and Streams(*streams)))
+    def receive_outcomes(self) -> list[Outcome]:
+        return [
+            Outcome._make((*outcome, streams and Streams(*streams))) for *outcome, streams in self.receive()
+        ]
 
     def stop(self) -> None:
         self._process.terminate()

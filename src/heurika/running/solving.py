@@ -14,7 +14,7 @@ from heurika.running.choices import checked_time_limit, chosen_params
 
 
 def become_solver(
-    contest: Contest, name: str | None, given: Mapping[str, Value], limit: float | None
+    contest: Contest, name: str | None, given: Mapping[str, Value], limit: float | None, input: Path | None
 ) -> NoReturn:
     """Replaces this process with the solver, whose clock has been running since this process began."""
     _, solver = Project(Path(), contest.problem, contest.solvers).solver(name)
@@ -25,4 +25,7 @@ def become_solver(
     if limit is not None:
         os.environ[clock.LIMIT_VARIABLE] = str(checked_time_limit(limit))
     words = fill(solver.command, {"python": sys.executable, "repeat": 0, **params})
+    if input is not None:
+        with open(input, "rb") as file:
+            os.dup2(file.fileno(), 0)
     os.execvp(words[0], words)

@@ -32,7 +32,8 @@ def judge_files(contest: Contest, input_path: Path, output_path: Path) -> Score:
         raise HeurikaError(
             f"The judge of '{contest.name}' is not a Python function. Run `{' '.join(tool)}` itself."
         )
-    text, answer = (read_input(path).decode(errors="replace") for path in (input_path, output_path))
+    text = read_input(input_path, may_be_packed=bool(contest.problem.input_suffixes)).decode(errors="replace")
+    answer = read_input(output_path).decode(errors="replace")
     try:
         score: Score = resolve_name(tool[0])(text, answer if contest.problem.judge else ReplayChannel(answer))
     except InputError as error:

@@ -65,13 +65,15 @@ def under_function(bench: Bench, job: Job, launch: Launch) -> tuple[Outcome, Chi
 
 def under_program(bench: Bench, job: Job, launch: Launch) -> tuple[Outcome, Child]:
     problem, supervisor = job.setup.problem, bench.supervisor
-    words = bench.words(problem.tester, job.case, solver=_relay_script(bench))
     folder = bench.stage("tools", job.setup.tools)
-    with _Interaction(bench, launch) as interaction, open(bench.input_path(job.case), "rb") as stdin:
+    with Interaction(bench, launch, "solver") as interaction, open(bench.input_path(job.case), "rb") as stdin:
+        words = bench.words(problem.tester, job.case, solver=interaction.relay)
         tester = supervisor.start(
             words, folder, bench.environment, tool_limits(problem), stdin=stdin.fileno()
         )
-        interaction.follow(tester)
+        while tester.code is None:
+            supervisor.step()
+            interaction.attend(tester)
         outcome = tool_verdict(problem, tester, seed_only=not job.case.has_input)
         solver = interaction.conclude(accepted=outcome.status == "ok")
     if solver is None:
@@ -99,32 +101,33 @@ def _let_finish(bench: Bench, solver: Child, seconds: float) -> bool:
     return stayed
 
 
-def _relay_script(bench: Bench) -> str:
+def _relay_script(bench: Bench, name: str, address: str) -> str:
     """One word with no quotes in it, because some testers split their solver's command at every space."""
-    path = f"{bench.scratch}/solver"
+    path = f"{bench.scratch}/{name}"
     if not os.path.exists(path):
         relay = os.path.join(os.path.dirname(__file__), "relay.py")
-        words = shlex.join([sys.executable, "-I", "-S", relay, f"{bench.scratch}/relay"])
-        os.chmod(bench.write("solver", f'#!/bin/sh\nexec {words} "$@"\n'.encode()), 0o755)
+        words = shlex.join([sys.executable, "-I", "-S", relay, address])
+        os.chmod(bench.write(name, f'#!/bin/sh\nexec {words} "$@"\n'.encode()), 0o755)
     return path
 
 
-class _Interaction:
+class Interaction:
     """Runs the solver each time that a tester starts the relay. Several starts share one time limit."""
 
-    def __init__(self, bench: Bench, launch: Launch) -> None:
+    def __init__(self, bench: Bench, launch: Launch, name: str) -> None:
         self._bench, self._supervisor, self._launch = bench, bench.supervisor, launch
-        self._address = f"{bench.scratch}/relay"
+        self._address = f"{bench.scratch}/{name}.at"
+        self.relay = _relay_script(bench, name, self._address)
         self._listener = socket.socket(socket.AF_UNIX)
-        self._solver: Child | None = None
-        self._relay: socket.socket | None = None
+        self.solver: Child | None = None
+        self._line: socket.socket | None = None
         self._pipes: list[int] = []
         self._paused_since: float | None = None
-        self._excused = 0.0
+        self._excused = self._inspection_due = 0.0
         self._kill_due = math.inf
         self.abandoned = False
 
-    def __enter__(self) -> "_Interaction":
+    def __enter__(self) -> "Interaction":
         self._listener.bind(self._address)
         self._listener.listen()
         self._supervisor.watch(self._listener.fileno(), self._accept)
@@ -136,48 +139,43 @@ class _Interaction:
         self._listener.close()
         os.unlink(self._address)
 
-    def follow(self, tester: Child) -> None:
-        """Until the tester ends. Its own clock stands still while the solver runs."""
-        inspection_due = 0.0
-        while tester.code is None:
-            self._supervisor.step()
-            solver, now = self._solver, monotonic()
-            if solver is None or not self._pipes:
-                continue
-            tester.deadline = now + tester.limits.seconds
-            if solver.code is not None:
-                self._hang_up()
-                if solver.broken_limit:
-                    self._supervisor.kill(tester)
-            elif now >= self._kill_due:
-                self._supervisor.kill(solver)
-            elif now >= inspection_due:
-                inspection_due = now + INSPECTION_SECONDS
-                self._inspect(solver, tester, now)
+    def attend(self, tester: Child) -> None:
+        """After each of the supervisor's steps. The tester's own clock stands still while the solver runs."""
+        solver, now = self.solver, monotonic()
+        if solver is None or not self._pipes:
+            return
+        tester.deadline = now + tester.limits.seconds
+        if solver.code is not None:
+            self._hang_up()
+            if solver.broken_limit:
+                self._supervisor.kill(tester)
+        elif now >= self._kill_due:
+            self._supervisor.kill(solver)
+        elif now >= self._inspection_due:
+            self._inspection_due = now + INSPECTION_SECONDS
+            self._inspect(solver, tester, now)
 
     def conclude(self, *, accepted: bool) -> Child | None:
-        if self._solver and self._solver.code is None:
+        if self.solver and self.solver.code is None:
             self.abandoned = True
-            left = self._solver.deadline - monotonic() - 2 * INSPECTION_SECONDS
-            _let_finish(self._bench, self._solver, min(_PARTING_SECONDS, left) if accepted else 0)
-        return self._solver
+            left = self.solver.deadline - monotonic() - 2 * INSPECTION_SECONDS
+            _let_finish(self._bench, self.solver, min(_PARTING_SECONDS, left) if accepted else 0)
+        return self.solver
 
     def _accept(self) -> None:
         relay, _ = self._listener.accept()
         message, pipes, _, _ = socket.recv_fds(relay, 1 << 16, 2)
         for fd in pipes:
             os.set_inheritable(fd, False)
-        earlier = self._solver
+        earlier = self.solver
         if len(pipes) < 2 or (earlier and (earlier.code != 0 or earlier.broken_limit)):
             relay.close()
             for fd in pipes:
                 os.close(fd)
             return
         self._hang_up()
-        self._relay, self._pipes, self.abandoned = relay, pipes, False
-        solver = self._solver = self._launch(
-            pipes[0], pipes[1], [*map(os.fsdecode, message.split(b"\0")[1:])]
-        )
+        self._line, self._pipes, self.abandoned = relay, pipes, False
+        solver = self.solver = self._launch(pipes[0], pipes[1], [*map(os.fsdecode, message.split(b"\0")[1:])])
         self._supervisor.watch(relay.fileno(), self._relay_killed)
         if earlier:
             solver.excuse(-earlier.wall_s)
@@ -186,15 +184,15 @@ class _Interaction:
 
     def _relay_killed(self) -> None:
         """The tester meant to kill the solver, or has exited and had its relay swept away."""
-        assert self._relay and self._solver
-        self._supervisor.unwatch(self._relay.fileno())
-        if self._solver.code is None:
+        assert self._line and self.solver
+        self._supervisor.unwatch(self._line.fileno())
+        if self.solver.code is None:
             self.abandoned = True
             self._kill_due = monotonic() + _PARTING_SECONDS / 5
 
     def _hang_up(self) -> None:
         """Until now the slot held the pipes open, so the tester cannot yet have reacted to the solver's end."""
-        if self._relay is None:
+        if self._line is None:
             return
         closed_by_tester = select.poll()
         for fd in self._pipes:
@@ -202,12 +200,12 @@ class _Interaction:
         self.abandoned |= bool(closed_by_tester.poll(0))
         while self._pipes:
             os.close(self._pipes.pop())
-        code = 1 if self._solver is None or self._solver.code is None else self._solver.code
+        code = 1 if self.solver is None or self.solver.code is None else self.solver.code
         with suppress(OSError):
-            self._relay.send(bytes([code if code >= 0 else 128 - code]))
-        self._supervisor.unwatch(self._relay.fileno())
-        self._relay.close()
-        self._relay = None
+            self._line.send(bytes([code if code >= 0 else 128 - code]))
+        self._supervisor.unwatch(self._line.fileno())
+        self._line.close()
+        self._line = None
 
     def _inspect(self, solver: Child, tester: Child, now: float) -> None:
         family = self._supervisor.family(solver)

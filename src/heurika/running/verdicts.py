@@ -24,11 +24,11 @@ def tool_limits(problem: Problem) -> Limits:
     return Limits(problem.tool_time_limit, output_mb=max(64.0, 2 * problem.output_limit))
 
 
-def failure_of(solver: Child) -> Outcome | None:
-    """None if the solver kept its limits and exited with 0."""
+def failure_of(solver: Child, exit_codes: tuple[int, ...] = (0,)) -> Outcome | None:
+    """None if the solver kept its limits and exited with one of `exit_codes`."""
     if solver.broken_limit:
         return Outcome(solver.broken_limit, message=broken_limit(solver))
-    if solver.code:
+    if solver.code not in exit_codes:
         return Outcome("crash", message=with_cause(solver.ending(), last_words(solver.stderr)))
     return None
 

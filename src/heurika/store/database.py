@@ -16,7 +16,7 @@ from heurika.errors import HeurikaError, suggestion
 from heurika.problem import Objective, Score, Value
 from heurika.store import schema
 from heurika.store.blobs import Blobs
-from heurika.store.rows import PLAIN, Case, Result, Run, Streams
+from heurika.store.rows import ARENA, PLAIN, Case, Result, Run, Streams
 
 _BUSY_SECONDS = 120.0
 
@@ -243,13 +243,21 @@ class Store:
         ).fetchone()
         return Streams(*row) if row else None
 
+    def seats_streams(self, run: Run, case: str, repeat: int) -> list[Streams]:
+        rows = self._db.execute(
+            'SELECT output, stderr FROM streams WHERE (run, "case", repeat) = (?,?,?) ORDER BY seat',
+            (run.id, case, repeat),
+        )
+        return [Streams(*row) for row in rows]
+
     def best_scores(self, contest: str, objective: Objective) -> dict[str, float]:
-        """By digest, over runs of every kind."""
+        """By digest, over runs of every kind but arenas, whose scores are on another scale."""
         return dict(
             self._db.execute(
                 f"""SELECT digest, {"max" if objective == "max" else "min"}(CAST(score AS REAL)) FROM results
-                WHERE score IS NOT NULL AND run IN (SELECT id FROM runs WHERE contest = ?) GROUP BY digest""",
-                (contest,),
+                WHERE score IS NOT NULL AND run IN (SELECT id FROM runs WHERE contest = ? AND kind != ?)
+                GROUP BY digest""",
+                (contest, ARENA),
             )
         )
 

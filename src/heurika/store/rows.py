@@ -10,6 +10,8 @@ Status = Literal["ok", "wrong", "timeout", "memory", "crash", "output-limit", "j
 
 PLAIN = "run"
 """The kind of run that lists show."""
+ARENA = "arena"
+"""The kind whose results are seats, with each match of a case as a repeat."""
 
 
 class Run(NamedTuple):

@@ -1,7 +1,7 @@
 import pytest
 
 from heurika.problem import Problem, Solver
-from heurika.running.cluster.builds import needed_builds
+from heurika.running.cluster.builds import built_for
 from heurika.running.cluster.machine import Machine
 from heurika.running.job import Bundle, KeptFile, Setup
 
@@ -25,7 +25,8 @@ def test_what_is_built_again(here, tool_option, roles):
     bundle = Bundle("/project", (KeptFile("out/program", "digest", True, 0, built=True),))
     problem = Problem("max", build=(("cc", tool_option),), judge=("./out/program",))
     setup = Setup(problem, bundle, "main", Solver(("./out/program",), build=(("make",),)), bundle)
-    assert [build.role for build in needed_builds(setup, {}, HOME, here)] == roles
+    built = built_for(here, setup, {}, HOME, lambda build: Bundle("built"))
+    assert [role for role in ("program", "tools") if getattr(built, role).home == "built"] == roles
 
 
 def test_a_foreign_machine_builds_each_setting_and_the_judge_once(cluster, folder, tmp_path):

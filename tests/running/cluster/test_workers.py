@@ -142,3 +142,14 @@ def test_a_worker_with_another_heurika_is_left_out(cluster, folder):
 
     cluster.join_plain("same", "--no-nanny")
     assert {case["machine"].partition("/")[2] for case in folder.json(*options)["cases"]} == {"same"}
+
+
+def test_a_match_goes_to_a_worker_with_all_its_bots(plain, folder):
+    folder.write(
+        "game.py", "def referee(match, players):\n    return [int(p.receive('it')) for p in players]"
+    )
+    folder.write("low.py", "class Bot:\n    def act(self, lines):\n        return 1")
+    folder.write("high.sh", "#!/bin/sh\necho 2")
+    words = ("low:Bot", "./high.sh", "--referee", "game:referee", "--seeds", "0-3")
+    best = folder.json("arena", *words, "--cluster", plain.address)["bots"][0]
+    assert (best["name"], best["wins"], best["mean_score"]) == ("./high.sh", 8, 2)

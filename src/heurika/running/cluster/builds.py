@@ -3,7 +3,7 @@
 import fcntl
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,35 +17,41 @@ from heurika.store.blobs import digest_of, write_atomically
 
 
 class Build(NamedTuple):
-    role: str  # the field of the setup that it replaces
+    table: str  # of heurika.toml
     solver: Solver
     bundle: Bundle
     params: Mapping[str, Value]
 
 
-def away_from_home(setup: Setup) -> Setup:
-    """A stage links in what lies in its home, and on a worker that path could be anybody's folder."""
-    tools, program = (
-        bundle._replace(home=os.devnull + bundle.home) for bundle in (setup.tools, setup.program)
-    )
-    return setup._replace(tools=tools, program=program)
-
-
-def needed_builds(setup: Setup, params: Mapping[str, Value], built_on: Machine, here: Machine) -> list[Build]:
-    builds = []
-    problem, tools, _, solver, program = setup
-    # A build that leaves nothing to send works on the machine itself, as warming Numba's cache does.
-    if solver.build and (here != built_on or not _has_products(program)):
-        builds.append(
-            Build("program", solver, program, {name: params[name] for name in build_params(solver)})
-        )
+def built_for(
+    here: Machine,
+    setup: Setup,
+    params: Mapping[str, Value],
+    built_on: Machine,
+    build: Callable[[Build], Bundle],
+) -> Setup:
+    """The setup as it runs on this machine."""
+    bots = []
+    for bot in setup.entrants(params):
+        program = _away_from_home(bot.program)
+        # A build that leaves nothing to send works on the machine itself, as warming Numba's cache does.
+        if bot.solver.build and (here != built_on or not _has_products(program)):
+            named = {name: bot.params[name] for name in build_params(bot.solver)}
+            program = build(Build("solver", bot.solver, program, named))
+        bots.append(bot._replace(program=program))
 
     # Tools are seldom tuned to a processor and slow to build, so they are used as they come if they can be.
-    is_tuned = any("=native" in word for step in problem.build for word in step)
+    steps, tools = setup.problem.build, _away_from_home(setup.tools)
+    is_tuned = any("=native" in word for step in steps for word in step)
     tools_run_here = here == built_on or (here.runs_portable_code_of(built_on) and not is_tuned)
-    if problem.build and _has_products(tools) and not tools_run_here:
-        builds.append(Build("tools", Solver((), problem.build), tools, {}))
-    return builds
+    if steps and _has_products(tools) and not tools_run_here:
+        tools = build(Build("problem", Solver((), steps), tools, {}))
+    return setup._replace(tools=tools, program=bots[0].program, rivals=tuple(bots[1:]))
+
+
+def _away_from_home(bundle: Bundle) -> Bundle:
+    """A stage links in what lies in its home, and on a worker that path could be anybody's folder."""
+    return bundle._replace(home=os.devnull + bundle.home)
 
 
 def build_once(bench: Bench, build: Build, here: Machine, run: str) -> Bundle:
@@ -67,10 +73,10 @@ def _rebuilt(bench: Bench, build: Build) -> Bundle:
     try:
         return rebuild(bench, build.solver, build.bundle, build.params)
     except (HeurikaError, FileNotFoundError) as error:
-        what, table = ("solver", "solver") if build.role == "program" else ("judge", "problem")
+        what = "solver" if build.table == "solver" else "judge"
         raise HeurikaError(
             f"The {what} must be built on this machine. "
-            f"That needs the compiler there, and every source in `files` under [{table}].\n{error}"
+            f"That needs the compiler there, and every source in `files` under [{build.table}].\n{error}"
         ) from None
 
 

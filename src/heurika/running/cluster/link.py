@@ -41,22 +41,25 @@ class Link:
         setup = job.setup
         if id(setup) not in self._setups:
             self._setups[id(setup)] = setup
-            for file in (*setup.program.files, *setup.tools.files):
-                self._provide(file.digest)
+            for bundle in (setup.tools, *(bot.program for bot in setup.entrants({}))):
+                for file in bundle.files:
+                    self._provide(file.digest)
             self._mail.send(self.station, NewSetup(id(setup), setup, Machine.here()))
         if job.case.has_input:
             self._provide(job.case.digest)
         ticket = next(self._tickets)
         self.owed[ticket], self._given[ticket] = job, monotonic()
-        order = Order(ticket, id(setup), dict(job.params), job.case, job.repeat, job.keep_streams)
+        order = Order(
+            ticket, id(setup), dict(job.params), job.case, job.repeat, job.keep_streams, job.fixture
+        )
         self._mail.send(self.station, order)
 
-    def settle(self, report: Report) -> Finished:
+    def settle(self, report: Report) -> list[Finished]:
         job = self.owed.pop(report.ticket)
         self._pace(report)
-        if job.live and report.streams:
-            os.write(sys.stderr.fileno(), report.streams.stderr)
-        return report.result._replace(run=job.run, machine=self.machine), report.streams
+        if job.live and (streams := report.seats[0][1]):
+            os.write(sys.stderr.fileno(), streams.stderr)
+        return [(result._replace(run=job.run, machine=self.machine), kept) for result, kept in report.seats]
 
     def _pace(self, report: Report) -> None:
         """Beyond a job for each slot, a station holds what it starts while a report and an order travel."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from heurika.problem import Value
 from heurika.running.cluster.machine import Machine
-from heurika.running.job import Setup
-from heurika.store.rows import Case, Result, Streams
+from heurika.running.job import Finished, Fixture, Setup
+from heurika.store.rows import Case
 
 
 class Hello(NamedTuple):
@@ -38,6 +38,7 @@ class Order(NamedTuple):
     case: Case
     repeat: int
     keep_streams: bool
+    fixture: Fixture | None
 
 
 class Report(NamedTuple):
@@ -45,5 +46,4 @@ class Report(NamedTuple):
     ticket: int
     waited_s: float  # for a free slot
     worked_s: float  # in the slot, the judge included
-    result: Result
-    streams: Streams | None
+    seats: list[Finished]

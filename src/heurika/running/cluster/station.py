@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import groupby
 from time import monotonic
 from uuid import uuid4
 
@@ -13,7 +14,7 @@ from distributed import Status, Worker, get_client, get_worker
 
 from heurika.errors import HeurikaError
 from heurika.running.building import build_params, is_as_installed
-from heurika.running.cluster.builds import Build, away_from_home, build_once, needed_builds
+from heurika.running.cluster.builds import Build, build_once, built_for
 from heurika.running.cluster.machine import Machine, cached_blobs, runner_edition
 from heurika.running.cluster.mailbox import LineDown, Mailbox
 from heurika.running.cluster.messages import Blob, Hello, NewSetup, Order, Report
@@ -105,14 +106,15 @@ class _Station:
         job = Job(
             order.ticket, self._setup(order), order.params, order.case, order.repeat, order.keep_streams
         )
+        job = job._replace(fixture=order.fixture)
         self._started[order.ticket] = arrived, monotonic()
         self._pool.submit(job)
 
     def _collect(self, seconds: float) -> None:
-        for result, streams in self._pool.collect(seconds):
-            now, (arrived, started) = monotonic(), self._started.pop(result.run)
-            report = Report(self._mail.name, result.run, started - arrived, now - started, result, streams)
-            if result.status in ("crash", "judge-error"):
+        for ticket, seats in groupby(self._pool.collect(seconds), lambda seat: seat[0].run):
+            now, (arrived, started) = monotonic(), self._started.pop(ticket)
+            report = Report(self._mail.name, ticket, started - arrived, now - started, list(seats))
+            if any(result.status in ("crash", "judge-error") for result, _ in report.seats):
                 self._doubted.append((now + _DOUBT_SECONDS, report))
             else:
                 self._mail.send(self._run, report)
@@ -122,12 +124,9 @@ class _Station:
         _, setup, built_on = self._sent[order.setup]
         key = (order.setup, *(order.params[name] for name in build_params(setup.solver)))
         if key not in self._ready:
-            if not is_as_installed(setup.solver, setup.program):
+            if not all(is_as_installed(bot.solver, bot.program) for bot in setup.entrants({})):
                 raise HeurikaError("Its copy of the contest differs from yours. Install the same one.")
-            setup = away_from_home(setup)
-            for build in needed_builds(setup, order.params, built_on, self._here):
-                setup = setup._replace(**{build.role: self._build(build)})  # type: ignore[arg-type]
-            self._ready[key] = setup
+            self._ready[key] = built_for(self._here, setup, order.params, built_on, self._build)
         return self._ready[key]
 
     def _build(self, build: Build) -> Bundle:

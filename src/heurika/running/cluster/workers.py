@@ -73,7 +73,7 @@ class ClusterWorkers:
         for message in messages:
             match message:
                 case Report() if message.station in self._links:
-                    done.append(self._links[message.station].settle(message))
+                    done += self._links[message.station].settle(message)
                 case Hello() if message.worker in self._leases.held:
                     self._drop(message.worker)
                     self._links[message.station] = Link(message, self._mail, self._blobs)

@@ -1,0 +1,135 @@
+"""`arena`, from a request to stored matches and their standings."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from heurika import progress
+from heurika.arena.formats import Format, Knockout, Series, round_robin
+from heurika.arena.plan import Tournament
+from heurika.arena.standings import Standings, standings_of
+from heurika.errors import HeurikaError, suggestion
+from heurika.running.choices import chosen_project
+from heurika.running.job import Setup
+from heurika.running.request import Request
+from heurika.running.scheduler import execute
+from heurika.running.seatings import seatings
+from heurika.running.session import Session, open_session
+from heurika.store.database import Store
+from heurika.store.rows import ARENA, Case, Result, Run
+
+VERSION = 1
+MOST_MATCHES = 1_000_000
+DUEL_SEEDS = "0-4999"
+
+
+class Terms(NamedTuple):
+    format: Format
+    seats: int
+
+
+def run_arena(
+    bots: Sequence[str] = (), *, format: Format | None = None, seats: int | None = None, **options: Any
+) -> Standings:
+    """Plays the bots, by default all of the project's. The other options are as for `run`."""
+    request = Request(**options)
+    if format not in (None, *get_args(Format)):
+        raise HeurikaError(f"There is no format '{format}'. {suggestion(str(format), get_args(Format))}")
+    if not request.resume:
+        project = chosen_project(request)
+        if not project.problem.referee:
+            raise HeurikaError("This problem is not a game. Set referee under [problem], or pass --referee.")
+        if len(bots := bots or [*project.solvers]) < 2:
+            raise HeurikaError("An arena takes two or more bots. Name them; one may be named twice.")
+        if format == "duel" and not (request.names_cases or project.problem.seeds or project.problem.inputs):
+            request = request if project.problem.generator else request._replace(seeds=DUEL_SEEDS)
+    if bots:
+        request = request._replace(solver=bots[0], opponents=bots[1:])
+    with open_session(request, ARENA) as session:
+        return _hold(session, _agreed_terms(session, format, seats))
+
+
+def load_standings(name: str = "last", folder: str | Path = ".") -> Standings:
+    with Store.open(folder) as store:
+        return stored_standings(store, store.run(name, ARENA))
+
+
+def stored_standings(store: Store, run: Run) -> Standings:
+    terms = _stored_terms(store, run)
+    if terms is None:
+        raise HeurikaError(f"'{run.name}' holds no matches. Name one that `heurika arena` made.")
+    setup = Setup.of(run, str(store.folder.parent))
+    return _standings(run, setup, terms, _recalled(store, run, setup, store.cases(run), terms))
+
+
+def _stored_terms(store: Store, run: Run) -> Terms | None:
+    return next((Terms(**body) for body in store.records(run, ARENA, version=VERSION)), None)
+
+
+def _agreed_terms(session: Session, format: Format | None, seats: int | None) -> Terms:
+    fewest, most = session.setup.problem.players
+    bots, stored = 1 + len(session.setup.rivals), _stored_terms(session.store, session.run)
+    default = stored or Terms("round-robin", fewest)
+    terms = Terms(format or default.format, default.seats if seats is None else seats)
+    if stored and terms != stored:
+        raise HeurikaError(f"Arena '{session.run.name}' goes on as it began. Leave out --format and --seats.")
+    if not fewest <= terms.seats <= most:
+        raise HeurikaError(f"This game seats {fewest} to {most}. Change --seats, or players under [problem].")
+    if terms.format == "duel" and bots != 2:
+        raise HeurikaError(f"A duel is between two bots, not {bots}. Name the new one, then the old.")
+    if terms.format == "knockout" and terms.seats != 2:
+        raise HeurikaError("A knockout's matches are between two bots. Choose another format.")
+    if (matches := len(session.cases) * _most_matches(terms, bots)) > MOST_MATCHES:
+        raise HeurikaError(
+            f"That is {matches:,} matches, and the most is {MOST_MATCHES:,}. Give fewer seeds or bots."
+        )
+    session.store.put_record(session.run, ARENA, terms._asdict(), version=VERSION)
+    return terms
+
+
+def _most_matches(terms: Terms, bots: int) -> int:
+    """On one case."""
+    groups = math.comb(bots, min(terms.seats, bots)) + (bots - 1 if terms.format == "knockout" else 0)
+    return groups * len(seatings(range(terms.seats)))
+
+
+def _hold(session: Session, terms: Terms) -> Standings:
+    store, run, setup = session.store, session.run, session.setup
+    cases = store.cases(run)
+    tournament = _recalled(store, run, setup, cases, terms)
+    done = len(tournament.counted)
+    progress.say(f"{run.name}: {terms.format} of {1 + len(setup.rivals)} bots on {len(cases):,} seeds")
+    faults = 0
+
+    def on_result(result: Result) -> None:
+        nonlocal done, faults
+        faults += result.status != "ok"
+        bar.advance(len(tournament.counted) - done)
+        done = len(tournament.counted)
+
+    with (
+        session.workers() as workers,
+        progress.Progress(
+            run.name, len(cases), done=done, remark=lambda: f"{faults} failed" * (faults > 0)
+        ) as bar,
+    ):
+        execute(tournament, workers, store, on_result)
+    return _standings(run, setup, terms, tournament)
+
+
+def _recalled(store: Store, run: Run, setup: Setup, cases: list[Case], terms: Terms) -> Tournament:
+    bots = 1 + len(setup.rivals)
+
+    def series(seed: int) -> Series:
+        if terms.format == "knockout":
+            return Knockout(bots, setup.problem.players[1], seed).series()
+        return round_robin(bots, terms.seats, seed)
+
+    tournament = Tournament(run, setup, cases, series, is_duel=terms.format == "duel")
+    tournament.recall(store.results(run))
+    return tournament
+
+
+def _standings(run: Run, setup: Setup, terms: Terms, tournament: Tournament) -> Standings:
+    return standings_of(run.name, terms.format, [bot.name for bot in setup.entrants({})], tournament)
