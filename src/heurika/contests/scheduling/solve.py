@@ -4,13 +4,13 @@ With `--compile` in place of a solver it fills Numba's cache, and reads nothing.
 """
 
 import math
-import os
 import sys
 import time
 from typing import Any
 
 from heurika.clock import time_limit
 from heurika.contests import startup
+from heurika.contests.params import from_environment
 from heurika.contests.scheduling import CONTEST, greedy
 from heurika.contests.scheduling.rules import TYPES, Instance, Schedule, read_input, score, write_schedule
 from heurika.errors import HeurikaError
@@ -19,7 +19,6 @@ SOLVERS = ("beam", "anneal", "greedy")  # `neural` needs PyTorch, and has a prog
 TIME_SHARE = 0.92  # of the limit; the rest is for printing, exiting and a busy machine
 BOUND_SHARE = 0.15  # of the time left, at most, where the bound is asked for
 
-# What the kernels can work with, which is far more than is worth tuning.
 USUAL_LIMITS = (0, 10**18)
 LIMITS = {
     "beam_passes": (1, 1000),
@@ -32,20 +31,9 @@ LIMITS = {
     "anneal_flow_every": (1, 10**18),
 }
 
-Params = dict[str, Any]
 
-
-def read_params(solver: str) -> Params:
-    """The solver's parameters from the environment, named without their prefix."""
-    params = {}
-    for name, param in CONTEST.solvers[solver].params.items():
-        value = param.read(name, os.environ.get(name, param.default))
-        (low, high), whole = LIMITS.get(name, USUAL_LIMITS), isinstance(param.default, int)
-        if not low <= float(value) <= high or (whole and not isinstance(value, int)):
-            kind = "an integer" if whole else "a number"
-            raise HeurikaError(f"{name} = {value}: give {kind} from {low} to {high:,}.")
-        params[name.removeprefix(f"{solver}_")] = value
-    return params
+def read_params(solver: str) -> dict[str, Any]:
+    return from_environment(CONTEST.solvers[solver], LIMITS, USUAL_LIMITS)
 
 
 def beam(instance: Instance, deadline: float, *, bound: int, **params: Any) -> Schedule:

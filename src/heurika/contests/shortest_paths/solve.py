@@ -4,12 +4,12 @@ With `--compile` in place of a solver it fills Numba's cache, and reads nothing.
 """
 
 import math
-import os
 import sys
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from heurika.clock import time_limit
 from heurika.contests import startup
+from heurika.contests.params import from_environment
 from heurika.contests.shortest_paths import CONTEST
 from heurika.contests.shortest_paths.grid import QUERIES, SIDE, corner_path
 from heurika.errors import HeurikaError, InputError
@@ -17,7 +17,6 @@ from heurika.errors import HeurikaError, InputError
 if TYPE_CHECKING:
     from heurika.contests.shortest_paths.pace import Learner
 
-# What a solver can work with, which is wider than what is worth tuning.
 _USUAL_BOUNDS = (0, 10_000)
 _BOUNDS = {
     "bayes_candidates": (1, 256),
@@ -45,22 +44,8 @@ class Uniform:
         """It learns nothing."""
 
 
-def read_params(solver: str) -> dict[str, Any]:
-    """The solver's parameters from the environment, named without their prefix."""
-    params = {}
-    for name, param in CONTEST.solvers[solver].params.items():
-        value = param.read(name, os.environ.get(name, param.default))
-        (low, high), whole = _BOUNDS.get(name, _USUAL_BOUNDS), isinstance(param.default, int)
-        if not low <= float(value) <= high or (whole and not isinstance(value, int)):
-            raise HeurikaError(
-                f"{name} = {value}: give {'an integer' if whole else 'a number'} from {low} to {high}."
-            )
-        params[name.partition("_")[2]] = value
-    return params
-
-
 def new_learner(solver: str) -> "Learner":
-    params = read_params(solver)
+    params = from_environment(CONTEST.solvers[solver], _BOUNDS, _USUAL_BOUNDS)
     if solver == "bayes":
         from heurika.contests.shortest_paths import bayes
 

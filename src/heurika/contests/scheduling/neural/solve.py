@@ -1,11 +1,11 @@
 """The `neural` solver: `python -m heurika.contests.scheduling.neural.solve < input > answer`."""
 
-import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from heurika.contests import startup
+from heurika.contests.params import from_environment
 from heurika.contests.scheduling import CONTEST
 from heurika.contests.scheduling.neural import DISTILL
 from heurika.contests.scheduling.rules import Schedule, read_input, read_schedule, write_schedule
@@ -42,11 +42,7 @@ def solve(text: str, *, width: int, polish: int, weights: str) -> Schedule:
 
 def answer(text: str) -> Schedule:
     """With the parameters of the environment."""
-    params: dict[str, Any] = {
-        name.removeprefix("neural_"): param.read(name, os.environ.get(name, param.default))
-        for name, param in CONTEST.solvers["neural"].params.items()
-    }
-    return solve(text, **params)
+    return solve(text, **from_environment(CONTEST.solvers["neural"], {}, (0, 10**9)))
 
 
 def main(_: list[str]) -> None:
