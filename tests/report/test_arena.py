@@ -33,7 +33,7 @@ def test_the_example_has_a_cross_table_and_replays(folder, tab, monkeypatch):
 def test_without_a_picture_a_replay_is_the_lines_as_text(folder, tab):
     folder.write(
         "game.py",
-        "def referee(match, players):\n players[0].send('<b>')\n return map(int, [players[0].receive('it')])",
+        "def referee(match, players):\n players[0].send('<b>')\n return [int(players[0].receive('it'))]",
     )
     folder.write("<i>.sh", "#!/bin/sh\necho '<script>alert(1)</script>'")
     run_arena(["'./<i>.sh'", "true"], referee="game:referee", folder=folder.path, seeds="0")

@@ -123,7 +123,11 @@ class Bench:
         except HeurikaError:
             raise
         except Exception as error:
-            raise ToolFailed(f"{command[0]} raised {error!r}") from error
+            from traceback import extract_tb
+
+            place = extract_tb(error.__traceback__)[-1]
+            where = f"{os.path.basename(place.filename)}, line {place.lineno}"
+            raise ToolFailed(f"{command[0]} raised {error!r} in {where}") from error
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
