@@ -1,6 +1,7 @@
 """Reads `heurika.toml`, and finds contests by name."""
 
 import math
+import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
@@ -42,6 +43,13 @@ def find_root(folder: str | Path = ".") -> Path:
     """The nearest folder, from `folder` upwards, with a `heurika.toml`; or else `folder` itself."""
     start = Path(folder).resolve()
     return next((parent for parent in (start, *start.parents) if (parent / FILE_NAME).is_file()), start)
+
+
+def cache_folder() -> Path:
+    """The user's own, for what several projects share and can be made again."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "heurika")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
 def load_project(folder: str | Path = ".", contest: str | None = None) -> Project:
@@ -219,7 +227,7 @@ def _read_problem_key(table: _Table, key: str) -> object:
             return table.choice(key, get_args(Scoring))
         case "build":
             return table.commands(key)
-        case "files" | "features" | "input_suffixes":
+        case "files" | "features" | "input_suffixes" | "path_settings":
             return table.texts(key)
         case "zero_is_score":
             return table.get(key, (bool,), "true or false")

@@ -72,6 +72,7 @@ class Problem(NamedTuple):
     turn_limit: float = 1.0  # wall seconds for a reply
     first_turn_limit: float = 10.0  # which includes a bot's start
     settings: Mapping[str, str] = {}  # for the referee
+    path_settings: tuple[str, ...] = ()  # those that are paths, which reach it made absolute
 
 
 class Param(NamedTuple):

@@ -155,6 +155,19 @@ def test_mistakes_are_refused_and_leave_no_run(game, bots, options, complaint):
         StoredRun("mine", folder.path).results()
 
 
+def test_a_path_setting_is_relative_to_where_it_was_given(game):
+    folder = game("cards:referee", 'settings = { deck = "deck.txt", mode = "sub" }\npath_settings = ["deck"]')
+    folder.write(
+        "cards.py", "referee = lambda m, _: [int(open(m.settings['deck']).read()), len(m.settings['mode'])]"
+    )
+    folder.write("deck.txt", "1")
+    below = folder.write("sub/deck.txt", "2").parent
+    for settings, scores in (({}, (1, 3)), ({"deck": "deck.txt"}, (2, 3))):
+        assert run_arena(["n1", "n2"], folder=below, seeds="0", settings=settings).matches[0].scores == scores
+    with pytest.raises(HeurikaError, match="Did you mean 'deck'"):
+        play(folder, settings={"dekc": "x"})
+
+
 def test_a_bot_meets_the_version_that_an_earlier_arena_kept(game):
     folder = game()
     play(folder, "n1", "n2", name="before")

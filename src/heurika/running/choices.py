@@ -28,7 +28,22 @@ def chosen_project(request: Request) -> Project:
         problem = _with_referee(problem, request.referee)
     if not problem.referee and (request.opponents or request.settings or request.turn_limit):
         raise HeurikaError("This problem is not a game. Set referee under [problem], or pass --referee.")
-    return project._replace(problem=problem._replace(settings={**problem.settings, **request.settings}))
+    settings = located(problem.settings, problem, root) | located(request.settings, problem, request.folder)
+    return project._replace(problem=problem._replace(settings=settings))
+
+
+def located(settings: Mapping[str, str], problem: Problem, folder: str | Path) -> dict[str, str]:
+    """A referee runs in a folder of its own, so paths are made absolute."""
+    if unknown := problem.settings and settings.keys() - problem.settings.keys():
+        raise HeurikaError(
+            f"The game has no setting '{min(unknown)}'. {suggestion(min(unknown), problem.settings)}"
+        )
+    return {
+        name: str(
+            Path(folder, Path(value).expanduser()).resolve() if name in problem.path_settings else value
+        )
+        for name, value in settings.items()
+    }
 
 
 def _with_referee(problem: Problem, referee: str) -> Problem:

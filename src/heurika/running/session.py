@@ -18,6 +18,7 @@ from heurika.running.choices import (
     chosen_project,
     chosen_solver,
     given_params,
+    located,
 )
 from heurika.running.entrants import freeze_entrants, names_of, params_by_bot
 from heurika.running.features import features_of
@@ -173,7 +174,10 @@ def _refuse_changes(request: Request, run: Run, setup: Setup) -> None:
             setup.problem.referee,
         ),
         "turn-limit": (request.turn_limit, setup.problem.turn_limit),
-        "set": ({**setup.problem.settings, **request.settings}, setup.problem.settings),
+        "set": (
+            {**setup.problem.settings, **located(request.settings, setup.problem, home)},
+            setup.problem.settings,
+        ),
         "command": (
             request.command and localised(commands.split(request.command, "command", run.params), home),
             setup.solver.command,

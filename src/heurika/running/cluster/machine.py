@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from heurika.config import cache_folder
 from heurika.running import system
 from heurika.store.blobs import Blobs, digest_of
 
@@ -37,6 +38,4 @@ def runner_edition() -> str:
 
 def cached_blobs() -> Blobs:
     """What runs have sent to this machine. All its workers share them."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "heurika")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return Blobs(folder / "blobs")
+    return Blobs(cache_folder() / "blobs")
