@@ -4,6 +4,9 @@ import signal
 import psutil
 import pytest
 
+import heurika
+from heurika.running.cluster import workers
+
 from heurika.store.blobs import digest_of
 
 ECHO_SEED = "import sys; print('Score =', int(sys.argv[1]) + 1, file=sys.stderr)"
@@ -153,3 +156,11 @@ def test_a_match_goes_to_a_worker_with_all_its_bots(plain, folder):
     words = ("low:Bot", "./high.sh", "--referee", "game:referee", "--seeds", "0-3")
     best = folder.json("arena", *words, "--cluster", plain.address)["bots"][0]
     assert (best["name"], best["wins"], best["mean_score"]) == ("./high.sh", 8, 2)
+
+
+def test_a_case_that_takes_workers_down_is_not_tried_for_ever(cluster, folder, monkeypatch):
+    monkeypatch.setattr(workers, "MOST_LOSSES", 1)
+    folder.configure("import os; os.kill(int(open(os.environ['TMPDIR'] + '/../worker').read()), 9)")
+    (cluster.path / "worker").write_text(str(cluster.start().join("doomed", "--jobs", "1").pid))
+    with pytest.raises(heurika.HeurikaError, match="lost while they held case 0007"):
+        heurika.run(folder=folder.path, seeds="7", cluster=cluster.address)

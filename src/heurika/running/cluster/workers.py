@@ -1,6 +1,6 @@
 """A cluster, as the scheduler's `Workers`."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection
 from contextlib import ExitStack
 from time import monotonic
@@ -20,6 +20,8 @@ from heurika.store.blobs import Blobs
 
 _ROLL_CALL_SECONDS = 0.25
 _PATIENCE_SECONDS = 5.0
+MOST_LOSSES = 5
+"""A case that has gone down with this many workers is probably what takes them down."""
 
 
 class ClusterWorkers:
@@ -29,6 +31,7 @@ class ClusterWorkers:
         self._address, self._blobs, self._most_slots = Address.parse(address), blobs, jobs
         self._links: dict[str, Link] = {}
         self._waiting: deque[Job] = deque()
+        self._losses: Counter[tuple[int, str, int]] = Counter()
         self._last_served = monotonic()
         self._notice = ""
         self._complaints: set[str] = set()
@@ -102,6 +105,15 @@ class ClusterWorkers:
             self._waiting.extendleft(reversed(link.owed.values()))
             if worker not in self._leases.unfit:
                 progress.say(f"{link.machine} left: its unfinished cases will run again")
+                self._count_losses(link.owed.values())
+
+    def _count_losses(self, jobs: Collection[Job]) -> None:
+        self._losses.update((job.run, job.case.name, job.repeat) for job in jobs)
+        if suspects := [case for (_, case, _), losses in self._losses.items() if losses >= MOST_LOSSES]:
+            raise HeurikaError(
+                f"{MOST_LOSSES} workers were lost while they held case {' or '.join(suspects[:10])}. If it "
+                "exhausts a machine, set memory_limit. What had finished is stored; go on with --resume."
+            )
 
     def _report_unfit(self) -> None:
         for worker, reason in self._leases.unfit.items():
