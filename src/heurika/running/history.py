@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from shutil import rmtree
 from typing import NamedTuple
 
 from heurika.config import load_project
@@ -105,8 +106,6 @@ def restore_source(store: Store, run: Run, target: Path) -> list[str]:
 
 def prune(store: Store, keep: int) -> int:
     """Drops the outputs of all but the newest `keep` runs, and returns how many cases lost theirs."""
-    from shutil import rmtree
-
     if keep < 0:
         raise HeurikaError("--keep counts runs. Give zero or more.")
     runs = [run for run in store.runs(None) if run.kind in (PLAIN, ARENA)]
@@ -116,12 +115,16 @@ def prune(store: Store, keep: int) -> int:
 
 
 def delete_runs(store: Store, runs: Sequence[Run]) -> int:
-    """Deletes them with the inputs and programs that no other run has."""
+    """Deletes them with their checkpoints, and the inputs and programs that no other run has."""
     with store.alone():
         before = _kept_digests(store)
         count = store.drop_runs(runs)
         for digest in before - _kept_digests(store):
             Path(store.blobs.path(digest)).unlink(missing_ok=True)
+        living = {str(run.id) for run in store.runs(None)}
+        for folder in store.folder.glob("checkpoints/*"):
+            if folder.name not in living:
+                rmtree(folder)
     return count
 
 
