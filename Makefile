@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 DEMO_SEEDS ?= 0-9
 
-.PHONY: setup demo test
+.PHONY: setup demo lint test wheel
 
 setup: .venv/installed
 
@@ -14,8 +14,14 @@ setup: .venv/installed
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --group dev
+	$(BIN)/pip install --quiet --no-compile --group dev --editable ".[cluster,learn,sat]"
+	$(BIN)/pip install --quiet --no-compile --no-deps kaggle-environments==1.33.3  # the farm game needs few of them
 	touch $@
+
+# Exported Python files are tested under the library versions of AtCoder's judge.
+.venv/judge:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet numpy==2.2.6 numba==0.61.2 scipy==1.16.1
 
 demo: setup
 	mkdir -p demo
@@ -24,9 +30,14 @@ demo: setup
 	cd demo && $(BIN)/heurika compare
 	cd demo && $(BIN)/heurika report -o report.html
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test: lint
 	$(BIN)/pytest --numprocesses logical --maxprocesses 8 --dist loadfile
+
+wheel:
+	.ci/wheel

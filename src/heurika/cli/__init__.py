@@ -5,9 +5,14 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from heurika import __version__, progress
 from heurika.errors import HeurikaError, suggestion
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 COMMANDS = {
     "init": "Write a heurika.toml for the solver and tools in this folder.",
@@ -26,6 +31,7 @@ COMMANDS = {
     "gen": "Write a contest's inputs.",
     "judge": "Score an answer to a contest's input.",
     "solve": "Be a contest program: standard input to standard output.",
+    "completion": "Print a script that completes heurika's words in a shell.",
 }
 
 
@@ -55,12 +61,14 @@ def main() -> None:
     sys.exit(status)
 
 
-def _dispatch(words: list[str]) -> int:
-    from cyclopts import App, CycloptsError, Parameter
+def command_line(contests: Iterable[str] = ()) -> "App":
+    """With the own commands of these contests."""
+    from cyclopts import App, Parameter
 
     app = App(
         name="heurika",
         help="A workbench for solvers that work against a clock.",
+        help_epilogue="Some contests have commands of their own, as in `heurika buzzer --help`.",
         help_format="plaintext",
         version=__version__,
         default_parameter=Parameter(negative=()),
@@ -68,22 +76,35 @@ def _dispatch(words: list[str]) -> int:
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"heurika.cli.{name}:{name}", name=name, help=summary, sort_key=position)
-    if words and words[0] not in COMMANDS and not words[0].startswith("-"):
-        from heurika.config import contest_references, load_contest
+    for name in contests:
+        from pkgutil import resolve_name
 
-        if words[0] not in (contests := contest_references()):
-            raise HeurikaError(
-                f"There is no command '{words[0]}'. {suggestion(words[0], [*COMMANDS, *contests])}"
-            )
-        contest = load_contest(words[0])
+        from heurika.config import load_contest
+
+        contest = load_contest(name)
         own = App(name=contest.name, help=contest.summary)
         app.command(own)
-        for name, reference in contest.commands.items():
-            own.command(reference, name=name)
+        for command, reference in contest.commands.items():
+            own.command(resolve_name(reference), name=command)
+    return app
+
+
+def _dispatch(words: list[str]) -> int:
+    from cyclopts import CycloptsError
+
+    contests = [word for word in words[:1] if word not in COMMANDS and not word.startswith("-")]
+    if contests:
+        from heurika.config import contest_references
+
+        if words[0] not in (installed := contest_references()):
+            raise HeurikaError(
+                f"There is no command '{words[0]}'. {suggestion(words[0], [*COMMANDS, *installed])}"
+            )
+    app = command_line(contests)
     try:
         return app(words, exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:
-        command = f"{words[0]} " if words[0] in COMMANDS else ""
+        command = f"{words[0]} " if not words[0].startswith("-") else ""
         raise HeurikaError(
             f"{str(error).rstrip('.')}. See `heurika {command}--help`.".replace("?.", "?")
         ) from None
