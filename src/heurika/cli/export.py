@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from heurika.cli.printing import figure, print_json, print_line, print_table
 from heurika.errors import HeurikaError
 from heurika.export.delivery import Exported
 from heurika.export.presets import DEFAULT_JUDGE
+from heurika.learning import require_torch
 from heurika.tuning.records import finished_search
 
 
@@ -33,7 +35,7 @@ def export(
     Parameters
     ----------
     contest
-        A contest's name, or MODULE:NAME, in place of heurika.toml; or a network's .pt2 file.
+        A contest's name, or MODULE:NAME, in place of heurika.toml; or a network's or a policy's file.
     output
         The file to write.
     judge
@@ -55,13 +57,13 @@ def export(
     library
         A Python library that the judge has, and heurika does not know of.
     model
-        A network to export in place of a solver: a .pt2 file, or MODULE:NAME.
+        A network to export in place of a solver: a .pt2 file, a policy from train, or MODULE:NAME.
     into
         A C++ source to inline the network in.
     precision
         fp32, fp16 or int8, for a network's weights. By default the most exact that fits.
     """
-    if model is None and contest and contest.endswith(".pt2"):
+    if model is None and contest and contest.endswith((".pt2", ".safetensors")):
         model, contest = contest, None
     if model is None:
         from heurika.export.solver import export_solver
@@ -88,9 +90,14 @@ def export(
         choices = {"CONTEST": contest, "--solver": solver, "--param": param, "--tuned": tuned}
         checks = {"--time-limit": time_limit, "--seeds": seeds, "--inputs": inputs, "--python": python}
         _refuse("a solver, not a network", {**choices, **checks, "--library": library})
-        from heurika.export.network.exporting import export_network
+        export_model: Callable[..., Exported]
+        if model.endswith(".safetensors"):
+            require_torch()
+            from heurika.policies.exporting import export_policy as export_model
+        else:
+            from heurika.export.network.exporting import export_network as export_model
 
-        exported = export_network(model, output, judge=judge, precision=precision, into=into)
+        exported = export_model(model, output, judge=judge, precision=precision, into=into)
     if json:
         print_json(exported._asdict() | {"path": str(exported.path)})
     else:

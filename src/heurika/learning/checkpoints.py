@@ -58,6 +58,14 @@ class Checkpoints:
         return sorted(self.folder.glob("*.safetensors"), reverse=True)
 
 
+def add_part(store: Store, parent: Run, kind: str, label: str, **fields: Any) -> Run:
+    """A new child run. It may get the number of a deleted one, whose checkpoints it must not take for its own."""
+    fields = {"setup": {}, "params": {}, **fields}
+    run = store.add_run(None, stem=f"{parent.name}-{label}", kind=kind, parent=parent.id, **fields)
+    Checkpoints(store, run).clear()
+    return run
+
+
 def optimizer_tensors(optimizer: Optimizer) -> dict[str, Tensor]:
     state = optimizer.state_dict()["state"]
     return {f"{index}.{name}": value for index, own in state.items() for name, value in own.items()}

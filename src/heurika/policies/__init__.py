@@ -24,6 +24,9 @@ _HOMES = {
     "evaluate": "evaluation",
     "imitate": "imitation",
     "improve": "ppo",
+    "Plan": "plan",
+    "train": "training",
+    "export_policy": "exporting",
 }
 __all__ = list(_HOMES)
 

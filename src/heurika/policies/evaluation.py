@@ -11,13 +11,13 @@ from heurika.policies.designs.base import Sample
 from heurika.policies.environment import Environment, Observation, checked_reset, checked_step
 from heurika.policies.policy import Policy
 from heurika.policies.records import Evaluation
+from heurika.policies.settings import LONGEST_EPISODE
 from heurika.policies.spec import Bools, Spec
 from heurika.policies.turn import Turn
 from heurika.progress import Progress
 
 TEST_SEED, CHOICE_SEED = 2_000_000_000, 1_500_000_000  # training's seeds are below 2 ** 30
 ENOUGH_STEPS, ENOUGH_EPISODES = 20_000, 2_000
-LONGEST_EPISODE = 10_000
 _COLLISION_CHECKS = 50  # each costs a call of the shadow for every pair of slots
 
 

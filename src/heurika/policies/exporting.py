@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from heurika.export.delivery import Exported
 from heurika.export.network.exporting import export_module
-from heurika.export.presets import DEFAULT_JUDGE
 from heurika.policies.environment import Observation
+from heurika.policies.network.encoders import MLP, Transformer
 from heurika.policies.network.moments import Moments
 from heurika.policies.policy import Policy
 
@@ -32,52 +33,43 @@ class Deciding(nn.Module):
         given = dict(zip(self.names, inputs, strict=True))
         masks = given["masks"] & self.exists
         active, nothing = masks.any(2), torch.empty(len(masks), 0)
+        if "present" in given:
+            given["entities"] = given["entities"] * given["present"][..., None]
         seen = Observation(*(given.get(name, nothing) for name in Observation._fields[:3]), None, active)
         masks = masks | (self.idle & ~active[..., None])
         return self.design.decide(self.encoder(seen), masks, given.get("noise", 0.0))
 
 
 def examples(policy: Policy) -> dict[str, Tensor]:
-    """Inputs like those that the policy was trained on, as far as its moments tell."""
-    spec, generator = policy.spec, torch.Generator().manual_seed(0)
+    """Inputs like those that the policy was trained on, as far as its encoder's moments tell."""
+    spec, encoder, generator = policy.spec, policy.encoder, torch.Generator().manual_seed(0)
 
     def uniform(*shape: int) -> Tensor:
         return torch.rand(EXAMPLES, *shape, generator=generator)
 
-    def like(name: str, start: int, *shape: int) -> Tensor:
-        moments, numbers = getattr(policy.encoder, name, None), 2 * uniform(*shape) - 1
-        if not isinstance(moments, Moments):
-            return numbers
-        own = slice(start, start + (shape[-1] if name == "entity_moments" else numbers[0].numel()))
-        return numbers * moments.scale[own].view(-1, shape[-1]).squeeze(0) + moments.mean[own].view(
-            -1, shape[-1]
-        ).squeeze(0)
+    def usual(moments: Moments, *shape: int) -> Tensor:
+        return moments.mean + moments.scale * (2 * uniform(*shape, len(moments.mean)) - 1)
 
-    inputs = {"features": like("moments", 0, spec.features)} if spec.features else {}
+    features, entities = uniform(spec.features), uniform(spec.entities, spec.entity_features)
+    if isinstance(encoder, Transformer):
+        features, entities = usual(encoder.moments), usual(encoder.entity_moments, spec.entities)
+    elif isinstance(encoder, MLP):
+        features, rows, _ = usual(encoder.moments).split(
+            [spec.features, entities[0].numel(), spec.entities], 1
+        )
+        entities = rows.reshape(entities.shape)
+    inputs = {"features": features} if spec.features else {}
     if spec.entities:
-        place = ("moments", spec.features) if policy.architecture.encoder == "mlp" else ("entity_moments", 0)
-        inputs |= {
-            "entities": like(*place, spec.entities, spec.entity_features),
-            "present": uniform(spec.entities) < 0.8,
-        }
+        inputs |= {"entities": entities, "present": uniform(spec.entities) < 0.8}
     inputs["masks"] = uniform(*spec.shape) < 0.8
     if shape := policy.design.noise_shape(greedy=policy.greedy):
         inputs["noise"] = -(-uniform(*shape).clamp(min=1e-6).log()).log()
     return inputs
 
 
-def export_policy(
-    policy: Policy | str | Path,
-    output: str | Path,
-    *,
-    judge: str = DEFAULT_JUDGE,
-    precision: str | None = None,
-    into: str | Path | None = None,
-) -> Exported:
-    """The C++ namespace is `policy`."""
+def export_policy(policy: Policy | str | Path, output: str | Path, **options: Any) -> Exported:
+    """`options` are `export_module`'s `judge`, `precision` and `into`. The C++ namespace is `policy`."""
     loaded = policy if isinstance(policy, Policy) else Policy.load(policy)
     inputs = examples(loaded)
-    module = Deciding(loaded, list(inputs))
-    return export_module(
-        module, list(inputs.values()), output, name="policy", judge=judge, precision=precision, into=into
-    )
+    module, names = Deciding(loaded, list(inputs)), [*inputs, "intents", "logits"]
+    return export_module(module, list(inputs.values()), output, name="policy", port_names=names, **options)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from heurika.learning.checkpoints import add_part
 from heurika.learning.fit import fit
 from heurika.learning.settings import FitSettings
 from heurika.policies.demonstrations import INACTIVE, REPAIRED, Demonstrations, Teacher, demonstrate
@@ -95,8 +96,6 @@ def imitate(
             shown = new if shown is None else joined([shown, new])
         if shown is None:
             raise ValueError("imitate needs a teacher or logged episodes")
-        own = fits.get(str(number)) or store.add_run(
-            None, setup={}, params={}, stem=f"{run.name}-fit", kind=FIT, parent=run.id, note=str(number)
-        )
+        own = fits.get(str(number)) or add_part(store, run, FIT, "fit", note=str(number))
         clone(policy, shown, settings, store=store, run=own, seed=seed + number)
     return shown.labels() if shown else Labels()

@@ -65,6 +65,10 @@ class Policy(nn.Module):
     def save(self, path: str | Path) -> None:
         write_atomically(path, self.to_bytes())
 
+    def take_weights(self, other: "Policy") -> None:
+        self.load_state_dict(other.state_dict())
+        self.is_new = False
+
     @property
     def device(self) -> torch.device:
         return self.value.output.weight.device

@@ -12,6 +12,16 @@ TRAINING, TRIAL, FIT = "training", "training-trial", "training-fit"
 VERSION = 1
 
 
+class Facts(NamedTuple):
+    """Of the environment and the input files, as they were when the training began."""
+
+    shape: str
+    slots: list[str]
+    optimum: float | None
+    start: str | None  # a blob's digest
+    logs: str | None  # likewise
+
+
 class Point(NamedTuple):
     steps: int
     seconds: float
@@ -68,22 +78,26 @@ def load_curve(store: Store, run: Run) -> list[Point]:
     return [Point(**body) for body in store.records(run, "progress", version=VERSION)]
 
 
-def save_trial(store: Store, run: Run, trial: Trial) -> None:
-    body = {name: own._asdict() if isinstance(own, tuple) else own for name, own in trial._asdict().items()}  # type: ignore[attr-defined]
-    store.put_record(run, "trial", body, version=VERSION)
+def save_trial(store: Store, run: Run, trial: Trial | None) -> None:
+    """None opens a finished trial again."""
+    store.put_record(run, "trial", trial and _as_dicts(trial), version=VERSION)
 
 
 def load_trial(store: Store, run: Run) -> Trial | None:
     """None until it is finished."""
-    for body in store.records(run, "trial", version=VERSION):
+    for body in filter(None, store.records(run, "trial", version=VERSION)):
         parts = {"effort": Effort, "evaluation": Evaluation, "labels": Labels}
         return Trial(**body | {name: body[name] and kind(**body[name]) for name, kind in parts.items()})
     return None
 
 
-def save_plan(store: Store, run: Run, plan: dict[str, Any]) -> None:
-    store.put_record(run, "plan", plan, version=VERSION)
+def save_facts(store: Store, run: Run, facts: Facts) -> None:
+    store.put_record(run, "facts", facts._asdict(), version=VERSION)
 
 
-def load_plan(store: Store, run: Run) -> dict[str, Any]:
-    return store.records(run, "plan", version=VERSION)[0]  # type: ignore[no-any-return]
+def load_facts(store: Store, run: Run) -> Facts:
+    return Facts(**store.records(run, "facts", version=VERSION)[0])
+
+
+def _as_dicts(row: Any) -> Any:
+    return {name: _as_dicts(own) for name, own in row._asdict().items()} if hasattr(row, "_asdict") else row

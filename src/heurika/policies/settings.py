@@ -9,6 +9,8 @@ from heurika.learning.settings import require_positive
 DESIGNS = ("parallel", "executor", "partial", "autoregressive", "joint", "matching", "rerank")
 ENCODERS = ("mlp", "transformer")
 SOLVERS = ("auto", "assignment", "knapsack", "greedy")
+NUM_ENVS = 32
+LONGEST_EPISODE = 10_000  # steps, in an evaluation
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""Gymnasium's spaces as features, entities and slots. A saved policy keeps this, and reads what its environment gives."""
+"""Gymnasium's spaces as features, entities and slots. A saved policy keeps them, to read its observations."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -110,10 +110,6 @@ class Spaces(NamedTuple):
     def actions(self, choices: Ints) -> Any:
         """[env, ...], as the action space has them."""
         return (choices + self.action_starts).reshape(len(choices), *self.action_shape)
-
-    def choices(self, actions: Any) -> Ints:
-        """The inverse of `actions`."""
-        return np.reshape(actions, (len(actions), len(self.action_sizes))) - np.array(self.action_starts)
 
 
 def read_masks(masks: Sequence[Any], spec: Spec) -> Bools:

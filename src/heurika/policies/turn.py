@@ -115,10 +115,10 @@ def batch_shadow(declared: Any, spec: Spec, count: int) -> Shadow | None:
 
 def joined_shadow(declared: Sequence[Any], spec: Spec) -> Shadow | None:
     """From what the `shadow()` of each single environment returns."""
-    if all(isinstance(own, Shadow) for own in declared):
-        return Stacked(declared)
     if not any(declared):
         return None
+    if all(isinstance(own, Shadow) for own in declared):
+        return Stacked(declared)
     from heurika.policies.ledger import Ledger
 
     return Ledger.of_each(list(map(_limits, declared)), spec)

@@ -40,6 +40,7 @@ def export_module(
     *,
     batch_axes: Sequence[int | None] | None = None,
     name: str = "network",
+    port_names: Sequence[str] = (),
     judge: str = DEFAULT_JUDGE,
     precision: str | None = None,
     into: str | Path | None = None,
@@ -47,13 +48,13 @@ def export_module(
     """Writes a module as a C++ header, as NumPy, or into a copy of a C++ source, and checks the file.
 
     `inputs` are examples. Each has its batch on the first axis, or on the one that `batch_axes` gives; None there
-    marks an input that all rows share. `name` is the C++ namespace.
+    marks an input that all rows share. `name` is the C++ namespace. `port_names` are for the inputs and outputs.
     """
     from heurika.export.network.models import trace
 
     preset, source = preset_for(judge), None if into is None else Path(into)
     _check_files(Path(output), source)
-    model = trace(module, inputs, batch_axes, name=name)
+    model = trace(module, inputs, batch_axes, name=name)._replace(port_names=port_names)
     return _export(model, f"a {type(module).__name__}", Path(output), preset, precision, source)
 
 

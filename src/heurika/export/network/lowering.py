@@ -23,7 +23,7 @@ def lower(model: Model) -> Program:
     graph, state = model.graph.graph, model.state
     given = iter(zip(model.samples(1)[0], model.input_axes, strict=True))
     values: dict[Node, Any] = {}
-    inputs = []
+    inputs, names = [], iter(model.port_names)
     _refuse_unknown(model, [node for node in graph.nodes if node.op == "call_function"])
     for node in graph.nodes:
         if node.name in state:
@@ -31,7 +31,7 @@ def lower(model: Model) -> Program:
         elif node.op == "placeholder":
             example, axis = next(given)
             buffer = Buffer(example.numel(), Stage.SHARED if axis is None else Stage.ROW, node.name)
-            inputs.append(Port(node.name, _kind(node), tuple(example.shape), axis, buffer))
+            inputs.append(Port(next(names, node.name), _kind(node), tuple(example.shape), axis, buffer))
             values[node] = Lazy.of(buffer, tuple(example.shape))
         elif node.op == "call_function" and node.users and not _is_assertion(node):
             try:
@@ -46,7 +46,7 @@ def lower(model: Model) -> Program:
     for number, (node, axis) in enumerate(zip(results, model.output_axes, strict=True)):
         output = Lazy.of(Buffer(values[node].size, Stage.ROW), values[node].shape)
         output.fill(values[node])
-        name = "output" if len(results) == 1 else f"output{number}"
+        name = next(names, "output" if len(results) == 1 else f"output{number}")
         outputs.append(Port(name, _kind(node), output.shape, axis, output.view.buffer))
     return Program.of(inputs, outputs)
 

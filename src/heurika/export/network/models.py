@@ -34,6 +34,7 @@ class Model(NamedTuple):
     examples: Sequence[Tensor]
     input_axes: BatchAxes  # where each has its batch; none if all rows share it
     output_axes: BatchAxes
+    port_names: Sequence[str] = ()  # of the inputs and then the outputs, in place of the graph's
 
     @property
     def state(self) -> dict[str, Tensor]:

@@ -74,7 +74,7 @@ class Design(nn.Module, ABC):
 
 
 def masked(logits: Tensor, masks: Tensor) -> Tensor:
-    return torch.where(masks, logits, ILLEGAL)
+    return logits + (masks.float() - 1) * -ILLEGAL  # several times faster than `where`, forwards and back
 
 
 def at(table: Tensor, choices: Tensor) -> Tensor:
@@ -89,8 +89,12 @@ def pick(logits: Tensor, *, greedy: bool) -> Tensor:
 
 
 def categorical(logits: Tensor, choices: Tensor) -> Score:
-    log_probs = logits.log_softmax(-1)
-    return Score(at(log_probs, choices), -(logits.softmax(-1) * log_probs).sum(-1))
+    """A softmax along a short last axis is not vectorised, so few choices move to the first."""
+    axis = 0 if logits.shape[-1] < 32 else -1
+    logits = logits.movedim(-1, axis).contiguous()
+    log_probs = logits.log_softmax(axis)
+    chosen = log_probs.gather(axis, choices.unsqueeze(axis)).squeeze(axis)
+    return Score(chosen, -(logits.softmax(axis) * log_probs).sum(axis))
 
 
 def beside(encoded: Encoded, array: Any) -> Tensor:

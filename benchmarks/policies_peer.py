@@ -1,0 +1,183 @@
+"""heurika's PPO beside sb3-contrib's MaskablePPO, in CPU seconds of one thread. Needs `pip install sb3-contrib`.
+
+python benchmarks/policies_peer.py speed
+python benchmarks/policies_peer.py reward [--envs Acrobot Taxi] [--seconds 12] [--seeds 3] [--sides peer heurika]
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from policies_envs import TUNED, UNSEEN, Idle
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+
+from heurika.learning.device import choose_device
+from heurika.policies import Policy, PPOSettings, improve, make_environment
+from heurika.policies.settings import NUM_ENVS
+from heurika.store.database import Store
+
+RELU = {"policy_kwargs": {"activation_fn": torch.nn.ReLU}}
+LARGE = {"n_steps": 64, "batch_size": 512, "n_epochs": 4}
+PEER_SETTINGS = {  # copies of the environment, whether to normalise, and MaskablePPO's options
+    "default": (8, False, {"n_steps": 256}),
+    "large": (64, True, {**LARGE, "learning_rate": 3e-3, "ent_coef": 0.01}),
+    "quick": (
+        16,
+        True,
+        {
+            "n_steps": 32,
+            "batch_size": 256,
+            "n_epochs": 4,
+            "learning_rate": 2e-3,
+            "gae_lambda": 0.9,
+            "ent_coef": 0.01,
+        }
+        | RELU,
+    ),
+}
+
+
+class Deadline(BaseCallback):
+    def __init__(self, seconds):
+        super().__init__()
+        self.end = time.process_time() + seconds
+
+    def _on_step(self):
+        return time.process_time() < self.end
+
+
+def play(factory, decide):
+    """The mean reward of greedy play on fresh seeds, by the same loop for both sides."""
+    envs, totals, steps = [factory() for _ in range(25)], [], 0
+    while steps < 10_000:
+        views = {place: env.reset(seed=10**6 + len(totals) + place)[0] for place, env in enumerate(envs)}
+        earned = [0.0] * len(envs)
+        while views:
+            steps += len(views)
+            for place, action in zip(
+                list(views), decide(list(views.values()), [envs[own] for own in views]), strict=True
+            ):
+                views[place], reward, terminated, truncated, _ = envs[place].step(action)
+                earned[place] += reward
+                if terminated or truncated:
+                    del views[place]
+        totals += earned
+    return statistics.fmean(totals)
+
+
+def peer_rewards(factory, setting, seed, stops):
+    """One training, looked at after each of `stops` seconds."""
+    copies, normalises, options = PEER_SETTINGS[setting]
+    sample, env = factory(), DummyVecEnv([factory] * copies)
+    is_masked, is_dict = hasattr(sample, "action_masks"), sample.observation_space.shape is None
+    if normalises:
+        env = VecNormalize(env, norm_obs=sample.observation_space.shape != ())
+    model = MaskablePPO(
+        "MultiInputPolicy" if is_dict else "MlpPolicy", env, seed=seed, device="cpu", **options
+    )
+
+    def decide(views, envs):
+        batch = (
+            {key: np.array([own[key] for own in views]) for key in views[0]} if is_dict else np.array(views)
+        )
+        masks = np.array([own.action_masks() for own in envs]) if is_masked else None
+        actions = model.predict(
+            env.normalize_obs(batch) if normalises else batch, action_masks=masks, deterministic=True
+        )[0]
+        return actions if actions.ndim > 1 else actions.tolist()
+
+    spent = 0.0
+    for stop in stops:
+        began = time.process_time()
+        model.learn(10**9, Deadline(stop - spent), reset_num_timesteps=False, use_masking=is_masked)
+        spent += time.process_time() - began
+        yield play(factory, decide)
+
+
+def trained(factory, settings, seed=0, copies=NUM_ENVS):
+    env = make_environment(factory, copies)
+    torch.manual_seed(seed)
+    policy = Policy(env.spec, "executor", spaces=env.spaces)
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
+        run = store.add_run(None, setup={}, params={})
+        return policy, improve(
+            policy, env, settings, store=store, run=run, seed=seed, clock=time.process_time
+        )
+
+
+def own_reward(factory, seed, seconds):
+    from heurika.policies.spaces import read_masks
+
+    policy, _ = trained(factory, PPOSettings(time=seconds), seed)
+
+    def decide(views, envs):
+        masks = (
+            read_masks([own.action_masks() for own in envs], policy.spec)
+            if hasattr(envs[0], "action_masks")
+            else None
+        )
+        actions = policy.spaces.actions(policy(policy.spaces.read_each(views)._replace(masks=masks)))
+        return actions if actions.ndim > 1 else actions.tolist()
+
+    return play(factory, decide)
+
+
+def reward(options):
+    def show(name, side, seconds, rewards):
+        each = " ".join(f"{own:.4g}" for own in rewards)
+        print(
+            f"{name:11}{side:14}{seconds:4g} s  mean {statistics.fmean(rewards):8.4g}  ({each})", flush=True
+        )
+
+    whole, seeds = options.seconds, range(options.seeds)
+    for name in options.envs:
+        factory = (TUNED | UNSEEN)[name]
+        for setting in PEER_SETTINGS if "peer" in options.sides else ():
+            stops = (whole / 2, whole)
+            curves = [list(peer_rewards(factory, setting, seed, stops)) for seed in seeds]
+            for stop, rewards in zip(stops, zip(*curves, strict=True), strict=True):
+                show(name, f"peer {setting}", stop, rewards)
+        for seconds in (whole / 4, whole / 2) if "heurika" in options.sides else ():
+            show(name, "heurika", seconds, [own_reward(factory, seed, seconds) for seed in seeds])
+
+
+def speed(options):
+    """Both sides have two towers of 64 by 64 with ReLU, and make every gradient step of 4 epochs."""
+    for slots, choices, updates in ((8, 8, 3), (35, 20, 1)):
+        factory, steps, rates = partial(Idle, slots, choices), updates * 64 * 64, []
+        for _ in range(options.seeds):
+            model = MaskablePPO("MlpPolicy", DummyVecEnv([factory] * 64), device="cpu", **LARGE, **RELU)
+            began = time.process_time()
+            model.learn(steps)
+            peer = steps / (time.process_time() - began)
+            alike = trained(
+                factory,
+                PPOSettings(steps=3 * steps, horizon=64, batch=512, epochs=4, target_kl=1e9),
+                copies=64,
+            )[1]
+            default = trained(factory, PPOSettings(steps=3 * steps))[1]
+            rates.append((peer, alike.steps / alike.seconds, default.steps / default.seconds))
+        peer, alike, default = map(statistics.median, zip(*rates, strict=True))
+        print(
+            f"{slots} slots of {choices}: peer {peer:,.0f} steps/s; heurika {alike:,.0f} at the same settings "
+            f"({alike / peer:.1f} times), {default:,.0f} at its defaults ({default / peer:.1f} times)"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("measure", choices=["speed", "reward"])
+    parser.add_argument("--envs", nargs="+", default=list(UNSEEN), choices=[*TUNED, *UNSEEN])
+    parser.add_argument("--sides", nargs="+", default=["peer", "heurika"])
+    parser.add_argument("--seconds", type=float, default=12)
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments = parser.parse_args()
+    choose_device("cpu", threads=1)
+    {"speed": speed, "reward": reward}[arguments.measure](arguments)

@@ -1,0 +1,92 @@
+"""One design and one seed, from a new policy to its evaluation."""
+
+from dataclasses import dataclass
+
+import torch
+
+from heurika import progress
+from heurika.errors import HeurikaError
+from heurika.learning.checkpoints import Checkpoints
+from heurika.learning.device import seed_torch
+from heurika.policies.environment import Environment
+from heurika.policies.evaluation import choose_manner, evaluate
+from heurika.policies.imitation import imitate
+from heurika.policies.loading import make_environment
+from heurika.policies.plan import Plan
+from heurika.policies.policy import Policy
+from heurika.policies.ppo import improve
+from heurika.policies.records import VERSION, Effort, Facts, Labels, Trial, save_trial
+from heurika.policies.settings import PPOSettings
+from heurika.policies.teachers import read_episodes, replay, teacher_named
+from heurika.store.database import Store
+from heurika.store.rows import Run
+
+
+@dataclass(frozen=True)
+class Trials:
+    store: Store
+    plan: Plan
+    facts: Facts
+    env: Environment
+    device: torch.device
+
+    def carry_out(self, run: Run, ppo: PPOSettings) -> Trial:
+        design, seed, plan = str(run.params["design"]), int(run.params["seed"]), self.plan
+        progress.say(f"{design}, seed {seed}: training on {self.device}")
+        policy, labels, effort = self.new_policy(design, seed), None, Effort()
+        if plan.imitates:
+            labels = self._imitate(policy, run, seed)
+        if ppo.has_budget:
+            effort = improve(policy, self.env, ppo, store=self.store, run=run, seed=seed)
+        choose_manner(policy, self.env, episodes=plan.episodes, longest=plan.longest)
+        evaluation = evaluate(policy, self.env, episodes=plan.episodes, longest=plan.longest)
+        trial = Trial(design, seed, self.store.blobs.put(policy.to_bytes()), effort, evaluation, labels)
+        save_trial(self.store, run, trial)
+        return trial
+
+    def new_policy(self, design: str, seed: int) -> Policy:
+        spec = self.env.spec.grouped(self.plan.groups) if self.plan.groups else self.env.spec
+        start = self.facts.start and Policy.load(self.store.blobs.path(self.facts.start))
+        seed_torch(seed)
+        architecture = start.architecture if start else self.plan.architecture
+        policy = Policy(spec, design, architecture, getattr(self.env, "spaces", None))
+        if start:
+            if str(start.spec) != str(spec):
+                raise HeurikaError(f"{self.plan.start} is for {start.spec}, but {self.plan.env} has {spec}.")
+            if _layers(start) != _layers(policy):
+                raise HeurikaError(
+                    f"{self.plan.start} is of the design {start.design_name}, whose weights do not fit {design}. "
+                    "Leave out --design."
+                )
+            policy.take_weights(start)
+        return policy.to(self.device)
+
+    def _imitate(self, policy: Policy, run: Run, seed: int) -> Labels:
+        store, plan = self.store, self.plan
+        for digest, counts in store.records(run, "imitated", version=VERSION):
+            policy.take_weights(Policy.load(store.blobs.path(digest)))
+            return Labels(*counts)
+        logged = None
+        if self.facts.logs:
+            episodes = read_episodes(store.blobs.read(self.facts.logs), str(plan.logs), self.env)
+            logged = replay(policy, make_environment(plan.env, 1), episodes, plan.ppo.gamma)
+        teacher = teacher_named(plan.teacher, self.env) if plan.teacher else None
+        labels = imitate(
+            policy,
+            self.env,
+            plan.imitation,
+            store=store,
+            run=run,
+            teacher=teacher,
+            logged=logged,
+            gamma=plan.ppo.gamma,
+            seed=seed,
+        )
+        store.put_record(run, "imitated", [store.blobs.put(policy.to_bytes()), labels], version=VERSION)
+        for fit in store.children(run):
+            Checkpoints(store, fit).clear()
+        return labels
+
+
+def _layers(policy: Policy) -> dict[str, torch.Size]:
+    return {name: weights.shape for name, weights in policy.state_dict().items()}
