@@ -8,6 +8,7 @@ from heurika.running.job import Bundle
 from heurika.running.pool import chores
 from heurika.running.scores import read_number
 from heurika.running.verdicts import as_score
+from heurika.store.blobs import Blobs
 from heurika.store.database import Store
 from heurika.store.rows import Case
 
@@ -20,7 +21,7 @@ _SKIPPED = "_"
 
 def features_of(problem: Problem, tools: Bundle, store: Store, cases: Sequence[Case]) -> list[Features]:
     """They are read when asked for, so features named today apply to old runs too."""
-    features = [_first_numbers(problem.features, store, case) for case in cases]
+    features = [first_numbers(problem.features, store.blobs, case) for case in cases]
     if problem.measure:
         measurer = repr((problem.measure, [file.digest for file in tools.files]))
         measured = store.measures(measurer)
@@ -29,7 +30,7 @@ def features_of(problem: Problem, tools: Bundle, store: Store, cases: Sequence[C
             missing[start : start + _CASES_AT_ONCE] for start in range(0, len(missing), _CASES_AT_ONCE)
         ]
         for values in chores(
-            store.blobs, "Measuring", _measure, [(problem, tools, batch) for batch in batches]
+            store.blobs, "Measuring", measure_cases, [(problem, tools, batch) for batch in batches]
         ):
             store.put_measures(measurer, values)
             measured |= values
@@ -38,16 +39,16 @@ def features_of(problem: Problem, tools: Bundle, store: Store, cases: Sequence[C
     return features
 
 
-def _first_numbers(names: tuple[str, ...], store: Store, case: Case) -> Features:
+def first_numbers(names: tuple[str, ...], blobs: Blobs, case: Case) -> Features:
     if not (names and case.has_input):
         return {}
-    with open(store.blobs.path(case.digest), "rb", buffering=0) as file:
+    with open(blobs.path(case.digest), "rb", buffering=0) as file:
         words = file.read(_HEAD_BYTES).split(None, 4 * len(names) + 16)
     numbers = (number for number in map(read_number, words) if number is not None)
     return {name: number for name, number in zip(names, numbers, strict=False) if name != _SKIPPED}
 
 
-def _measure(bench: Bench, problem: Problem, tools: Bundle, cases: list[Case]) -> dict[str, Features]:
+def measure_cases(bench: Bench, problem: Problem, tools: Bundle, cases: list[Case]) -> dict[str, Features]:
     folder, measured = bench.stage("tools", tools), {}
     for case in cases:
         found = bench.call_tool(

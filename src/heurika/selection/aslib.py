@@ -26,7 +26,7 @@ def read_aslib(folder: str | Path) -> Scenario:
     folder = Path(folder)
     if not (folder / DESCRIPTION).is_file():
         raise HeurikaError(f"{folder} has no {DESCRIPTION}. Name the folder of one ASlib scenario.")
-    goal, measure, cutoff, steps = _read_description(folder / DESCRIPTION)
+    goal, measure, cutoff, steps, default_steps = _read_description(folder / DESCRIPTION)
     runs = read_arff(folder / "algorithm_runs.arff")
     is_ok = [status.lower() == "ok" for status in runs.texts("runstatus")]
     recorded = np.where(is_ok, runs.numbers(measure), np.nan).tolist()
@@ -50,6 +50,7 @@ def read_aslib(folder: str | Path) -> Scenario:
         features=features,
         values=_by_case(values, cases, [_feature(values, name) for name in features]) if values else (),
         steps=steps,
+        default_steps=default_steps,
         step_seconds=_by_case(costs, cases, [costs.numbers(name) for name in step_names]) if costs else 0.0,
         presolved=statuses is not None
         and _by_case(statuses, cases, [_presolves(statuses, name) for name in step_names]) > 0.5,
@@ -57,7 +58,7 @@ def read_aslib(folder: str | Path) -> Scenario:
     )
 
 
-def _read_description(path: Path) -> tuple[Goal, str, float, list[Step]]:
+def _read_description(path: Path) -> tuple[Goal, str, float, list[Step], tuple[str, ...]]:
     try:
         entries = yaml.load(read_text(path), yaml.BaseLoader)  # all text: a step may be called `no` or `1`
     except yaml.YAMLError as error:
@@ -81,7 +82,7 @@ def _read_description(path: Path) -> tuple[Goal, str, float, list[Step]]:
         raise HeurikaError(f"{path}: `algorithm_cutoff_time` is no number. Give it in seconds.") from None
     except AttributeError:
         raise HeurikaError(f"{path}: give each of `feature_steps` a list `provides`.") from None
-    return goal, first("performance_measures"), cutoff, steps
+    return goal, first("performance_measures"), cutoff, steps, _listed(entries.get("default_steps"))
 
 
 def _listed(entry: Any) -> tuple[str, ...]:
@@ -116,6 +117,6 @@ def _folds(sheet: Sheet, cases: Sequence[str]) -> list[float]:
     folds = _by_case(sheet, cases, [first])[:, 0]
     if np.isnan(folds).any():
         raise HeurikaError(
-            f"{sheet.path} gives case '{cases[np.isnan(folds).argmax()]}' no fold. Add its row."
+            f"{sheet.path} gives case '{cases[int(np.isnan(folds).argmax())]}' no fold. Add its row."
         )
     return list(folds)

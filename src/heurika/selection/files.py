@@ -27,7 +27,7 @@ _ARRAYS = ("leaves", "losses", "delays")
 def save_selector(selector: Selector, path: str | Path, attachments: Mapping[str, bytes] = {}) -> None:
     """An existing file is replaced only if it is a selector too."""
     check_replaceable(Path(path))
-    header = selector._asdict() | {"version": VERSION}
+    header: dict[str, Any] = selector._asdict() | {"version": VERSION}
     arrays = header.pop("forest")._asdict() | {name: header.pop(name) for name in _ARRAYS}
     if sum(map(len, attachments.values())) > MOST_BYTES // 2:
         raise HeurikaError(f"The solvers' files pass {MOST_BYTES >> 21} MB. List fewer under `files`.")

@@ -47,4 +47,4 @@ def likeness_out_of_bag(known: Ints, unseen: Bools, count: int) -> Floats:
 def _votes(shares_leaf: Bools) -> Floats:
     members = shares_leaf.astype(np.float32)
     votes: Floats = members @ (1 / np.maximum(members.sum(axis=0), 1))
-    return votes / np.maximum(votes.sum(), np.float32(1))
+    return votes / max(float(votes.sum()), 1)

@@ -9,8 +9,7 @@ from heurika.selection.forest import Forest
 from heurika.selection.scenario import Scenario
 from heurika.selection.terms import Bools, Floats, Ints
 
-BAG = 2 / 3  # of the cases grow each tree, so that the rest can test it
-LEAF = 2
+_LEAF = 2
 
 _TRIED_FEATURES = 1 / 3
 _DIRECTIONS = 8
@@ -39,19 +38,18 @@ class Grower:
             cuts = (distinct[:-1] / 2 + distinct[1:] / 2).clip(-_LARGEST, _LARGEST)
             self._levels.append((ranks, np.concatenate([[-np.inf], cuts, [np.inf]])))
 
-    def grow(self, columns: Ints, trees: int) -> Grown:
-        """With no feature to read, the forest is one leaf, in which all cases are alike."""
-        cases, features = self._ranks.shape
-        importance = np.zeros(features)
+    def grow(self, columns: Ints, trees: int, share: float) -> Grown:
+        """Each tree sees its own `share` of the cases. With no feature to read, the forest is one leaf."""
+        cases, importance = len(self._ranks), np.zeros(len(self._levels))
         if not len(columns):
             leaf = Forest(np.zeros(1, int), np.full(1, -1), np.zeros(1), np.zeros(1, int))
             return Grown(leaf, np.ones((cases, 1), bool), importance)
         ranks = np.asfortranarray(self._ranks[:, columns])
-        bags = [self._random.permutation(cases) < BAG * cases for _ in range(trees)]
+        bags = [self._random.permutation(cases) < share * cases for _ in range(trees)]
         grown = []
         for bag in bags:
             tree = ExtraTreeRegressor(
-                min_samples_leaf=LEAF, max_features=_TRIED_FEATURES, random_state=self._random
+                min_samples_leaf=_LEAF, max_features=_TRIED_FEATURES, random_state=self._random
             )
             grown.append(tree.fit(ranks, self._targets, bag.astype(float), check_input=False).tree_)
             importance[columns] += grown[-1].compute_feature_importances() / trees

@@ -5,7 +5,7 @@ import numpy as np
 from heurika.selection.scenario import Scenario
 from heurika.selection.terms import PENALTY, Floats, Schedule, Slice
 
-_ALLOWANCES = (0.005, 0.02, 0.08, np.inf)  # for features, as shares of the gap between SBS and VBS
+_ALLOWANCES = (0.005, 0.02, 0.08)  # for features, as shares of the gap between SBS and VBS
 _MOST_TRIES = 3
 _TRY_BUDGETS = 0.1 * 0.5 ** np.arange(12)  # as shares of the cutoff
 _WASTE = 2  # a second spent in vain also shortens the real attempt, which costs about as much again
@@ -37,9 +37,7 @@ def step_sets(scenario: Scenario, importance: Floats) -> list[tuple[str, ...]]:
         prices = np.array([price(steps) for steps in larger]) - price(last)
         gains = np.array([worth(steps) for steps in larger]) - worth(last)
         growing.append(larger[np.argmin(prices if (prices <= 0).any() else prices / (gains + 1e-9))])
-    affordable = (
-        [steps for steps in growing if price(steps) <= share * gap][-1] for share in _ALLOWANCES[:-1]
-    )
+    affordable = ([steps for steps in growing if price(steps) <= share * gap][-1] for share in _ALLOWANCES)
     return list(dict.fromkeys([*affordable, growing[-1]]))
 
 
@@ -51,7 +49,7 @@ def opening_for(scenario: Scenario, steps: tuple[str, ...]) -> Schedule:
     times, delays = scenario.times, scenario.step_seconds[:, paid].sum(axis=1)
     later = delays + times.min(axis=1)
     spared = np.where(later <= scenario.cutoff, later, PENALTY * scenario.cutoff)[:, None, None]
-    budgets, tries = scenario.cutoff * _TRY_BUDGETS, []
+    budgets, tries = scenario.cutoff * _TRY_BUDGETS, list[Slice]()
     while len(tries) < _MOST_TRIES and delays.any():
         needed = times[..., None]
         gains = np.where(needed <= budgets, spared - needed, -_WASTE * budgets).sum(axis=0)

@@ -14,8 +14,8 @@ import numpy as np
 
 from heurika.selection.terms import PENALTY, Floats, Ints
 
-MOST_SOLVERS = 6
-QUICK_TRIES = 2
+_MOST_SOLVERS = 6
+_QUICK_TRIES = 2
 
 _ROUNDS = 30
 _HEAD_START = 10  # a solver that solves a tenth more starts with e times the budget
@@ -36,7 +36,7 @@ def plan(weights: Floats, times: Floats) -> Plan:
     """First the chance of a solution, as a failure costs ten cutoffs; then the time until it comes."""
     times = np.maximum(times, np.float32(_INSTANT))
     budgets, price = _share_out(weights, times)
-    solvers = np.argsort(-budgets, axis=1, kind="stable")[:, :MOST_SOLVERS]
+    solvers = np.argsort(-budgets, axis=1, kind="stable")[:, :_MOST_SOLVERS]
     budgets = np.take_along_axis(budgets, solvers, axis=1)
     budgets[:, 1:][budgets[:, 1:] < _LEAST_BUDGET] = 0
     planned, waits = _ordered(Plan(solvers, budgets / budgets.sum(axis=1, keepdims=True)), weights, times)
@@ -77,7 +77,8 @@ def _ordered(slices: Plan, weights: Floats, times: Floats) -> tuple[Plan, Floats
         is_placed[cases, best] = True
         waits += is_open * used[cases, best]
         is_open *= 1 - solves[cases, best]
-    return Plan(*(np.take_along_axis(part, np.transpose(order), axis=1) for part in slices)), waits
+    placed = cases[:, None], np.transpose(order)
+    return Plan(slices.solvers[placed], slices.budgets[placed]), waits
 
 
 def _with_quick_tries(slices: Plan, waits: Floats, price: Floats, weights: Floats, times: Floats) -> Plan:
@@ -87,7 +88,7 @@ def _with_quick_tries(slices: Plan, waits: Floats, price: Floats, weights: Float
     used = chances * np.minimum(times[..., None], _QUICK_BUDGETS) + (1 - chances) * _QUICK_BUDGETS
     chances, used = chances.reshape(len(times), -1), used.reshape(len(times), -1)
     costs = weights @ used + price * np.tile(_QUICK_BUDGETS, times.shape[1])
-    for _ in range(QUICK_TRIES):
+    for _ in range(_QUICK_TRIES):
         gains = ((weights * waits) @ chances - costs).reshape(len(cases), times.shape[1], -1)
         gains[cases, solvers[cases, (budgets > 0).argmax(axis=1)]] = 0  # that solver starts anyway
         best = gains.reshape(len(cases), -1).argmax(axis=1)

@@ -1,6 +1,5 @@
 """What selection learns from: every solver's result on every case, and the cases' features with their costs."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,6 +11,8 @@ from heurika.analysis.scale import Scale
 from heurika.errors import HeurikaError
 from heurika.problem import Problem
 from heurika.selection.terms import PENALTY, Bools, Floats, Goal, Ints
+
+_LARGEST = 1e30
 
 
 class Step(NamedTuple):
@@ -32,6 +33,7 @@ class Scenario(NamedTuple):
     solvers: tuple[str, ...]
     features: tuple[str, ...]
     steps: tuple[Step, ...]  # each after those that it requires. A feature in no step is free
+    default_steps: tuple[str, ...]  # what the baselines pay for
     results: Floats  # [case, solver] PAR10 seconds, or scores with a failure at its worth
     solved: Bools  # [case, solver]
     values: Floats  # [case, feature] NaN where missing
@@ -101,6 +103,7 @@ def make_scenario(
     cutoff: float = 0.0,
     solved: ArrayLike = True,
     steps: Sequence[Step] = (),
+    default_steps: Sequence[str] = (),
     step_seconds: ArrayLike = 0.0,
     presolved: ArrayLike = False,
     folds: Sequence[object] | None = None,
@@ -108,6 +111,7 @@ def make_scenario(
 ) -> Scenario:
     """`results` is [case, solver]: seconds or scores. NaN, infinity or a time past the cutoff is a failure.
 
+    `solved` marks further failures, whose scores then say what they are worth.
     `values` is [case, feature]; `step_seconds` and `presolved` are [case, step]; `folds` labels each case.
     """
     for kind, names in (("case", cases), ("solver", solvers), ("feature", features)):
@@ -118,14 +122,18 @@ def make_scenario(
             f"{name}: there is nothing to choose from (solvers: {len(solvers)}, cases: {len(cases)}). "
             "Give the results of two or more solvers on the same cases."
         )
-    if goal == "time" and not 0 < cutoff < math.inf:
-        raise HeurikaError(f"{name}: run times need a cutoff above zero. Give it in seconds with --cutoff.")
+    if (goal == "time" or cutoff) and not 0 < cutoff < _LARGEST:
+        raise HeurikaError(f"{name}: the cutoff must be above zero. Give it in seconds with --cutoff.")
     table = np.asarray(results, float).reshape(len(cases), len(solvers))
     done = np.isfinite(table) & np.asarray(solved, bool) & ((table <= cutoff) | (goal != "time"))
     if goal == "time" and (negative := np.argwhere(done & (table < 0))).size:
         case, solver = negative[0]
         raise HeurikaError(
             f"{name}: {solvers[solver]} has a negative time on case '{cases[case]}'. Leave out a failure's time."
+        )
+    if np.abs(table[done]).max(initial=0) >= _LARGEST:
+        raise HeurikaError(
+            f"{name}: a score is beyond {_LARGEST:g}. Leave it out if it stands for a failure."
         )
     if not done.any():
         raise HeurikaError(f"{name}: no solver solves any case. Check the statuses and the cutoff.")
@@ -134,7 +142,7 @@ def make_scenario(
     else:
         scale = Scale(Problem(goal))
         scale.cover([table[done].min(), table[done].max()])
-        table = np.where(np.isfinite(table) & done, table, scale.raw(None))
+        table = np.where(np.isfinite(table), table, scale.raw(None))
     readings = np.asarray(values, float).reshape(len(cases), len(features))
     order, by_step = _running_order(name, steps), (len(cases), len(steps))
     return Scenario(
@@ -145,6 +153,7 @@ def make_scenario(
         tuple(solvers),
         tuple(features),
         tuple(steps[position] for position in order),
+        tuple(default_steps or (step.name for step in steps)),
         table,
         done,
         np.where(np.isfinite(readings), readings, np.nan),

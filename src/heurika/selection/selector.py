@@ -9,7 +9,7 @@ import numpy as np
 from heurika.problem import Value
 from heurika.selection.forest import Forest, likeness
 from heurika.selection.planning import plan
-from heurika.selection.terms import Floats, Goal, Ints, Schedule, Slice
+from heurika.selection.terms import Floats, Goal, Ints, Schedule, Slice, slices_of
 
 _CASES_AT_ONCE = 128
 
@@ -69,7 +69,7 @@ class Selector(NamedTuple):
             for solver, share in zip(solvers, shares, strict=True)
             if share
         ]
-        given = math.fsum(entry.seconds for entry in (*self.opening, *early) if isinstance(entry, Slice))
+        given = math.fsum(entry.seconds for entry in (*slices_of(self.opening), *early))
         return (*self.opening, *early, Slice(last, round(self.cutoff - given, 9)))
 
 

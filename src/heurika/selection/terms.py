@@ -28,6 +28,14 @@ Schedule = tuple[str | Slice, ...]
 """Run in order until the case is solved. A string is a feature step."""
 
 
+def slices_of(schedule: Schedule) -> list[Slice]:
+    return [entry for entry in schedule if isinstance(entry, Slice)]
+
+
+def main_slice(schedule: Schedule) -> Slice:
+    return max(slices_of(schedule), key=lambda entry: entry.seconds)
+
+
 class Policy(Protocol):
     """What a method learns."""
 

@@ -1,6 +1,7 @@
 """What the readers share: text, numbers and rows that know where they came from."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,6 +17,9 @@ MOST_BYTES = 1 << 29
 MOST_RESULTS = 50_000_000
 MISSING = frozenset({"", "?", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"})
 
+Entry = tuple[str, str, float]
+"""A case, a solver, and the result, which is NaN for a failure."""
+
 
 class Sheet(NamedTuple):
     """A file's rows of text under their headings."""
@@ -29,18 +33,22 @@ class Sheet(NamedTuple):
     def fail(self, row: int, complaint: str) -> NoReturn:
         raise HeurikaError(f"{self.path}, line {self.lines[row]}: {complaint}")
 
-    def position(self, heading: str) -> int:
-        """Letter case counts only where two headings differ by nothing else."""
-        if heading in self.headings:
-            return self.headings.index(heading)
-        lowered = [each.lower() for each in self.headings]
-        if heading.lower() not in lowered:
-            raise HeurikaError(f"{self.path} has no column '{heading}'. {suggestion(heading, self.headings)}")
-        return lowered.index(heading.lower())
+    def heading(self, name: str) -> str:
+        """As the file spells it. Letter case counts only where two headings differ by nothing else."""
+        for heading in sorted(self.headings, key=lambda heading: heading != name):
+            if heading.lower() == name.lower():
+                return heading
+        raise HeurikaError(f"{self.path} has no column '{name}'. {suggestion(name, self.headings)}")
 
     def texts(self, heading: str) -> list[str]:
-        position = self.position(heading)
+        position = self.headings.index(self.heading(heading))
         return [row[position] for row in self.rows]
+
+    def names(self, heading: str) -> list[str]:
+        names = self.texts(heading)
+        if "" in names:
+            self.fail(names.index(""), f"there is nothing under '{heading}'. Fill it in, or delete the row.")
+        return names
 
     def number(self, text: str) -> float | None:
         """NaN for a missing value, and None for text that is no number."""
@@ -49,11 +57,11 @@ class Sheet(NamedTuple):
         except ValueError:
             return math.nan if text.lower() in MISSING else None
 
-    def numbers(self, heading: str, also_missing: frozenset[str] = frozenset()) -> Floats:
+    def numbers(self, heading: str, also_missing: re.Pattern[str] | None = None) -> Floats:
         texts = self.texts(heading)
         numbers = [self.number(text) for text in texts]
         for row, (text, number) in enumerate(zip(texts, numbers, strict=True)):
-            if number is None and text.lower() not in also_missing:
+            if number is None and not (also_missing and also_missing.fullmatch(text.lower())):
                 self.fail(row, f"{text!r:.40} under '{heading}' is no number. Write one, or leave it empty.")
         return np.array(numbers, float)
 
@@ -67,10 +75,8 @@ def read_text(path: Path) -> str:
         raise HeurikaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def tabulate(
-    source: object, entries: Iterable[tuple[str, str, float]], goal: Goal
-) -> tuple[list[str], list[str], Floats]:
-    """Cases, solvers and their table, from (case, solver, result) with NaN for a failure.
+def tabulate(source: object, entries: Iterable[Entry], goal: Goal) -> tuple[list[str], list[str], Floats]:
+    """Cases, solvers and their table, in which a failure is infinite and a pair with no entry is NaN.
 
     Repeats give their median time, or their mean score; a failure among scores makes a failure.
     """

@@ -1,6 +1,8 @@
 """Trains a selector. Its few choices are made by trying each on cases that the trees in question never saw."""
 
 from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -8,17 +10,23 @@ from threadpoolctl import threadpool_limits
 from heurika.selection.forest import likeness_out_of_bag
 from heurika.selection.growing import Grower, Grown
 from heurika.selection.opening import opening_for, step_sets
-from heurika.selection.replay import replay
+from heurika.selection.replay import replay, replay_choices
 from heurika.selection.scenario import Scenario
 from heurika.selection.selector import Selector
-from heurika.selection.terms import Floats, Schedule, Slice
+from heurika.selection.terms import Floats, Schedule, slices_of
 
 TREES = 200
 MOST_CASES = 5000
 
-TRIAL_TREES = 60
+_TRIAL_TREES = 60
+_BAG = 2 / 3  # of the cases grow each tree of a trial, so that the rest can test it
 _MOST_TRIED_CASES = 1500
-CAUTIONS = {"time": (0.02,), "score": (0.02, 0.5, 0.8)}
+_CAUTIONS = (0.02, 0.5, 0.8)  # a schedule hedges by itself, so run times need only the first
+
+
+class _Trial(NamedTuple):
+    selector: Selector
+    losses: Floats  # [case]
 
 
 def train(scenario: Scenario, *, trees: int = TREES, seed: int = 0) -> Selector:
@@ -26,44 +34,52 @@ def train(scenario: Scenario, *, trees: int = TREES, seed: int = 0) -> Selector:
     scenario = scenario.subset(np.random.default_rng(seed).permutation(len(scenario.cases))[:MOST_CASES])
     grower = Grower(scenario, seed)
     with threadpool_limits(1):  # the products are small, and threads would only wait for each other
-        _, best = min(_trials(scenario, grower), key=lambda trial: trial[0])
-    if not best.needed_features:
-        return best
-    steps = [entry for entry in best.opening if isinstance(entry, str)]
-    forest = grower.grow(scenario.readable(steps), trees).forest
-    return best._replace(forest=forest, leaves=forest.leaves(scenario.values))
+        best = reduce(_better, _trials(scenario, grower))
+    if not best.selector.needed_features:
+        return best.selector
+    steps = [entry for entry in best.selector.opening if isinstance(entry, str)]
+    forest = grower.grow(scenario.readable(steps), trees, 1.0).forest
+    return best.selector._replace(forest=forest, leaves=forest.leaves(scenario.values))
 
 
-def _trials(scenario: Scenario, grower: Grower) -> Iterator[tuple[float, Selector]]:
-    """Small selectors with their mean loss, the simplest first."""
+def _better(old: _Trial, new: _Trial) -> _Trial:
+    """A few timeouts can decide a trial, so one that ignores features must win by a standard error, or tie."""
+    gains = old.losses - new.losses
+    is_blind = not new.selector.needed_features
+    return new if gains.mean() >= is_blind * gains.std() / len(gains) ** 0.5 else old
+
+
+def _trials(scenario: Scenario, grower: Grower) -> Iterator[_Trial]:
+    """Small selectors, from the most elaborate to the single best solver."""
     tried = scenario.subset(np.arange(min(len(scenario.cases), _MOST_TRIED_CASES)))
 
-    def trial(grown: Grown, opening: Schedule) -> Iterator[tuple[float, Selector]]:
+    def trial(grown: Grown, opening: Schedule) -> Iterator[_Trial]:
         selector = _assemble(scenario, grown, opening)
-        if not np.isfinite(selector.losses).any():
-            return
-        weights = likeness_out_of_bag(selector.leaves, grown.unseen, len(tried.cases))
-        for caution in CAUTIONS["time" if scenario.goal == "time" else "score"]:
-            schedules = selector._replace(caution=caution).schedules_by(weights)
-            yield scenario.sign * replay(tried, schedules).results.mean(), selector._replace(caution=caution)
+        if np.isfinite(selector.losses).any():
+            weights = likeness_out_of_bag(selector.leaves, grown.unseen, len(tried.cases))
+            for caution in _CAUTIONS[: 1 if scenario.goal == "time" else None]:
+                selector = selector._replace(caution=caution)
+                yield _Trial(selector, scenario.sign * replay(tried, selector.schedules_by(weights)).results)
 
-    blind, usual = grower.grow(np.arange(0), 1), scenario.single_best
-    single = _assemble(scenario, blind, ())
-    single = single._replace(solvers=(scenario.solvers[usual],), losses=np.zeros_like(single.losses[:, :1]))
-    yield tried.losses[:, usual].mean(), single
-    if scenario.goal == "time":
-        yield from trial(blind, ())
     everything = np.arange(len(scenario.features))
-    informed = grower.grow(everything, TRIAL_TREES)
-    for steps in step_sets(scenario, informed.importance):
+    informed, blind = grower.grow(everything, _TRIAL_TREES, _BAG), grower.grow(everything[:0], 1, _BAG)
+    for steps in reversed(step_sets(scenario, informed.importance)):
         columns = scenario.readable(steps)
         if steps or len(columns):
-            grown = informed if len(columns) == len(everything) else grower.grow(columns, TRIAL_TREES)
+            grown = informed if len(columns) == len(everything) else grower.grow(columns, _TRIAL_TREES, _BAG)
             yield from trial(grown, opening_for(scenario, steps))
+    if scenario.goal == "time":
+        yield from trial(blind, ())
+    single = _assemble(scenario, blind, ())
+    single = single._replace(
+        solvers=(scenario.solvers[scenario.single_best],), losses=0 * single.delays[:, None]
+    )
+    best_on_others = (scenario.losses.sum(axis=0) - tried.losses).argmin(axis=1)
+    yield _Trial(single, scenario.sign * replay_choices(tried, best_on_others).results)
 
 
 def _assemble(scenario: Scenario, grown: Grown, opening: Schedule) -> Selector:
-    delays = np.zeros(len(scenario.cases))
+    delays: Floats = np.zeros(len(scenario.cases))
     if scenario.goal == "time":
         losses, delays = _after(opening, scenario)
     else:
@@ -86,7 +102,7 @@ def _assemble(scenario: Scenario, grown: Grown, opening: Schedule) -> Selector:
 def _after(opening: Schedule, scenario: Scenario) -> tuple[Floats, Floats]:
     """Each time as a share of what the opening leaves, infinite where it is of no use; and the opening's seconds."""
     paid = [step.name in opening for step in scenario.steps]
-    tries = sum(entry.seconds for entry in opening if isinstance(entry, Slice))
+    tries = sum(entry.seconds for entry in slices_of(opening))
     delays = tries + scenario.step_seconds[:, paid].sum(axis=1)
     left = (scenario.cutoff - delays)[:, None]
     is_open = ~replay(scenario, [opening] * len(scenario.cases)).solved

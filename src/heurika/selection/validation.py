@@ -18,12 +18,20 @@ def random_folds(cases: int, count: int = FOLDS, seed: int = 0) -> Ints:
     return np.random.default_rng(seed).permutation(cases) % count
 
 
+def folds_of(scenario: Scenario, count: int | None = None) -> Ints:
+    """Each case's fold: one of `count` at random or, without it, the scenario's own."""
+    if count is not None and count < 2:
+        raise HeurikaError("--folds must be 2 or more.")
+    if count is None and scenario.folds is not None:
+        return scenario.folds
+    return random_folds(len(scenario.cases), count or FOLDS)
+
+
 def cross_validate(
     scenario: Scenario, method: Method, folds: Ints | None = None, *, label: str = "Folds"
 ) -> list[Schedule]:
     """Each case's schedule from when it was in the test fold. By default the folds are the scenario's own."""
-    if folds is None:
-        folds = random_folds(len(scenario.cases)) if scenario.folds is None else scenario.folds
+    folds = folds_of(scenario) if folds is None else folds
     names = np.unique(folds)
     if len(names) < 2:
         raise HeurikaError(f"{scenario.name}: all cases are in one fold. Give more cases, or --folds 10.")

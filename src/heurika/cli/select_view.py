@@ -1,0 +1,113 @@
+"""Evaluations, rules and picks, for people."""
+
+import json as encoding
+import math
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from heurika.analysis.intervals import Estimate
+from heurika.cli.comparison_view import with_interval
+from heurika.cli.printing import Cell, figure, percent, plural, print_json, print_line, print_table
+from heurika.commands import named
+from heurika.selection.programs import PROGRAM
+from heurika.selection.terms import Schedule, main_slice
+
+if TYPE_CHECKING:
+    from heurika.selection.evaluation import Evaluation
+    from heurika.selection.sources import Source
+
+
+def print_evaluation(evaluation: "Evaluation", scoring: str) -> None:
+    scenario = evaluation.scenario
+    counts = (
+        (len(scenario.cases), "case"),
+        (len(scenario.solvers), "solver"),
+        (len(scenario.features), "feature"),
+    )
+    print_line(
+        (scenario.name, "bold"),
+        f": {', '.join(plural(*count) for count in counts)}; {evaluation.folds} folds, 95% intervals\n",
+    )
+    labels = {"sbs": f"SBS: {scenario.solvers[scenario.single_best]}", "vbs": "VBS"}
+    rows: list[list[Cell]] = [
+        [
+            (labels.get(name, name), "bold" if name == evaluation.method else ""),
+            "" if name in labels else _spanned(own.gap_closed, "{:.2f}".format),
+            _spanned(own.mean, _shown(scoring)),
+            _spanned(own.ps, "{:.1%}".format),
+            _spanned(own.saal, "{:.2f}".format),
+        ]
+        for name, own in evaluation.measures.items()
+    ]
+    mean = "PAR10" if scenario.goal == "time" else "score" if scoring == "absolute" else f"{scoring} score"
+    print_table(["", "gap closed", mean, "PS", "SAAL"], rows)
+    print_line("\n", *_verdict("Selecting", evaluation, evaluation.method, scoring))
+
+
+def print_rule(source: str, evaluation: "Evaluation", scoring: str) -> None:
+    print_line(*_verdict("A small rule", evaluation, "rule", scoring), "\n")
+    print(source)
+
+
+def print_written(path: Path, source: "Source") -> None:
+    print_line(f"Wrote {path}")
+    if source.runs:
+        setups = [setup for _, setup in source.runs]
+        has_seed = setups[-1].problem.measure and all(case.isdigit() for case in source.scenario.cases)
+        has_seed = has_seed or any("seed" in named(setup.solver.command) for setup in setups)
+        command = (
+            f"{{python}} -m {PROGRAM} {shlex.quote(str(path))} {{input}}{' --seed {seed}' * bool(has_seed)}"
+        )
+        print_line("To run it with `heurika run --solver selected`, add to heurika.toml:\n")
+        print_line(
+            ("[solvers.selected]", "bold"), f"\ncommand = {encoding.dumps(command, ensure_ascii=False)}"
+        )
+
+
+def print_picks(schedules: Mapping[str, Schedule], *, json: bool) -> None:
+    picks = {case: main_slice(schedule).solver for case, schedule in schedules.items()}
+    if json:
+        print_json({"picks": picks, "schedules": schedules})
+        return
+    width = max(map(len, picks), default=0)
+    for case, schedule in schedules.items():
+        entries = (
+            each if isinstance(each, str) else f"{each.solver} {each.seconds:.4g} s" for each in schedule
+        )
+        is_timed = len(schedule) > 1 and main_slice(schedule).seconds
+        print_line(
+            f"{case:<{width}}  ",
+            (picks[case], "bold"),
+            (f"  ({', '.join(entries)})" if is_timed else "", "dim"),
+        )
+
+
+def _verdict(subject: str, evaluation: "Evaluation", method: str, scoring: str) -> list[Cell]:
+    scenario, measures = evaluation.scenario, evaluation.measures[method]
+    usual = scenario.solvers[scenario.single_best]
+    unit = " s" if scenario.goal == "time" else ""
+    gain = f"a gain of {with_interval(measures.gain, _shown(scoring))}{unit} a case"
+    if measures.verdict == "better":
+        return [f"{subject} ", ("beats", "bold green"), f" the best single solver, {usual}: {gain}."]
+    if measures.gap_closed is None:
+        reason = "no other is better on any case"
+    else:
+        reason = f"{gain}{' may be chance' if measures.gain.mean > 0 else ''}"
+    return [
+        f"{subject} ",
+        ("does not beat", "bold yellow"),
+        f" the best single solver: {reason}. Use {usual}.",
+    ]
+
+
+def _shown(scoring: str) -> Callable[..., str]:
+    return percent if scoring in ("relative", "rank") else figure
+
+
+def _spanned(estimate: Estimate | None, show: Callable[[float], str]) -> str:
+    if estimate is None:
+        return ""
+    has_spread = math.isfinite(estimate.low) and estimate.low < estimate.high
+    return show(estimate.mean) + (f" [{show(estimate.low)}, {show(estimate.high)}]" if has_spread else "")

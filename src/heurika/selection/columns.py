@@ -1,0 +1,74 @@
+"""What the columns of a CSV file mean, by the names that people give them."""
+
+import re
+from collections.abc import Mapping
+
+from heurika.errors import HeurikaError, suggestion
+from heurika.selection.texts import Sheet
+
+_NAMES = {
+    "case": "case instance instance_id case_id instance_name inst problem benchmark file filename input "
+    "dataset task id name seed",
+    "solver": "solver algorithm solver_name algorithm_name algo alg method heuristic config configuration run",
+    "time": "time runtime run_time running_time solve_time wall_s wall_time walltime wallclock_time seconds secs "
+    "time_s time_sec runtime_s runtime_sec elapsed duration par10 cpu_time cputime cpu_s",
+    "score": "score objective value quality performance accuracy cost points",
+    "status": "status runstatus run_status solved success result outcome",
+    "fold": "fold cv_fold",
+    "cutoff": "cutoff time_limit timelimit",
+    "feature_time": "feature_time features_time feature_cost feature_costs feature_seconds",
+}
+_HINDSIGHT = (
+    "vbs sbs oracle virtual_best best best_solver best_time best_score best_known winner label relative rank "
+    "answer timeout memory memory_mb machine message repeat repetition rep"
+)
+_NOT_FEATURES = frozenset(" ".join([*_NAMES.values(), _HINDSIGHT]).split())
+_FEATURE = re.compile(r"(feature|feat|f)_.+")
+_RESULT = re.compile(r"(time|runtime|score)_.+|.+_(time|runtime|score)")
+
+Roles = Mapping[str, str]
+"""Headings by role."""
+
+
+def find_roles(sheet: Sheet, given: Roles) -> Roles:
+    """The heading for each role that has one. The case is in the first column, unless another is named for it."""
+    for role in given:
+        if role not in _NAMES:
+            raise HeurikaError(f"--column {role}: there is no such role. {suggestion(role, _NAMES)}")
+    roles = {role: sheet.heading(heading) for role, heading in given.items()}
+    headings = {
+        _plain(heading): heading for heading in reversed(sheet.headings) if heading not in roles.values()
+    }
+    if "run" in headings and all(text.isdigit() for text in sheet.texts(headings["run"])):
+        del headings["run"]  # it counts repeats
+    for role, names in _NAMES.items():
+        if found := [headings[name] for name in names.split() if name in headings]:
+            roles.setdefault(role, found[0])
+    first = sheet.headings[0]
+    if "case" not in roles and first not in roles.values():
+        roles["case"] = first
+    if "case" not in roles:
+        raise HeurikaError(f"{sheet.path}: no column names the case. Give it as --column case=HEADING.")
+    return roles
+
+
+def spare_columns(sheet: Sheet, roles: Roles) -> list[str]:
+    """Those with no role, whose names do not say that they are known only after the solvers have run."""
+    return [
+        heading
+        for heading in sheet.headings
+        if heading and heading not in roles.values() and _plain(heading) not in _NOT_FEATURES
+    ]
+
+
+def is_marked_as_feature(heading: str) -> bool:
+    return bool(_FEATURE.fullmatch(_plain(heading)))
+
+
+def is_marked_as_result(heading: str) -> bool:
+    return bool(_RESULT.fullmatch(_plain(heading)))
+
+
+def _plain(heading: str) -> str:
+    """`Run time (s)` is `run_time`."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"[(\[](s|sec|secs|seconds)[)\]]", "", heading.lower())).strip("_")

@@ -1,0 +1,118 @@
+"""Cross-validates methods on a scenario, and keeps what it found for the report."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from heurika.analysis.intervals import Estimate
+from heurika.errors import HeurikaError, suggestion
+from heurika.selection import baselines
+from heurika.selection.measures import Measures, measure, single_best, virtual_best
+from heurika.selection.replay import Outcomes, replay
+from heurika.selection.rule import learn_rule
+from heurika.selection.scenario import Scenario
+from heurika.selection.terms import Schedule, main_slice
+from heurika.selection.training import train
+from heurika.selection.validation import Method, cross_validate, folds_of
+
+METHODS: dict[str, Method] = {
+    "selector": train,
+    "rule": learn_rule,
+    "regression": baselines.regression,
+    "pairwise": baselines.pairwise,
+    "neighbours": baselines.neighbours,
+}
+
+_CURVE_POINTS = 300
+
+
+class Evaluation(NamedTuple):
+    scenario: Scenario
+    folds: int
+    method: str  # the first that was asked for
+    schedules: dict[str, Schedule]  # that method's, by case
+    outcomes: dict[str, Outcomes]  # by method, with "sbs" and "vbs"
+    measures: dict[str, Measures]
+
+    def summary(self) -> dict[str, Any]:
+        """For JSON. At the top stand the figures of `method`."""
+        scenario, mean = self.scenario, "par10" if self.scenario.goal == "time" else "score"
+        rows = {name: _row(measures, mean) for name, measures in self.measures.items()}
+        chosen = Counter(main_slice(schedule).solver for schedule in self.schedules.values())
+        is_best = scenario.solved & (scenario.losses == scenario.losses.min(axis=1, keepdims=True))
+        columns = zip(scenario.solvers, scenario.results.T, scenario.solved.T, is_best.T, strict=True)
+        return {
+            "source": scenario.name,
+            "objective": scenario.goal,
+            "cutoff": scenario.cutoff,
+            "cases": len(scenario.cases),
+            "features": len(scenario.features),
+            "folds": self.folds,
+            "method": self.method,
+            "sbs_solver": scenario.solvers[scenario.single_best],
+            "sbs": rows["sbs"][mean],
+            "vbs": rows["vbs"][mean],
+            **rows[self.method],
+            "methods": rows,
+            "solvers": {
+                name: {
+                    mean: results.mean(),
+                    "ps": solved.mean(),
+                    "best": int(best.sum()),
+                    "chosen": chosen[name],
+                }
+                for name, results, solved, best in columns
+            },
+        }
+
+    def curves(self) -> dict[str, list[list[float]]]:
+        """By method, points [x, share of cases]: solved within x seconds, or at most x short of the best score."""
+        scenario, curves = self.scenario, {}
+        for name, (results, solved, _) in self.outcomes.items():
+            shortfalls = scenario.sign * (results - self.outcomes["vbs"].results)
+            values = np.sort(results[solved] if scenario.goal == "time" else shortfalls)
+            places = np.unique(
+                np.linspace(0, len(values) - 1, min(len(values), _CURVE_POINTS)).round().astype(int)
+            )
+            curves[name] = [
+                [float(f"{values[at]:.5g}"), round((at + 1) / len(results), 5)] for at in places.tolist()
+            ]
+        return curves
+
+
+def evaluate(
+    scenario: Scenario, methods: Sequence[str] = ("selector",), *, folds: int | None = None
+) -> Evaluation:
+    """Without a number of `folds`, on the scenario's own, or else on ten."""
+    for name in set(methods) - METHODS.keys():
+        raise HeurikaError(f"There is no method '{name}'. {suggestion(name, METHODS)}")
+    labels = folds_of(scenario, folds)
+    schedules = {
+        name: cross_validate(scenario, METHODS[name], labels, label=name) for name in dict.fromkeys(methods)
+    }
+    outcomes = {
+        "sbs": single_best(scenario),
+        **{name: replay(scenario, own) for name, own in schedules.items()},
+        "vbs": virtual_best(scenario),
+    }
+    return Evaluation(
+        scenario,
+        len(np.unique(labels)),
+        methods[0],
+        dict(zip(scenario.cases, schedules[methods[0]], strict=True)),
+        outcomes,
+        {name: measure(scenario, own) for name, own in outcomes.items()},
+    )
+
+
+def _row(measures: Measures, mean: str) -> dict[str, Any]:
+    estimates: dict[str, Estimate | None] = measures._asdict()
+    row: dict[str, Any] = {"verdict": estimates.pop("verdict")}
+    for name, estimate in ({mean: estimates.pop("mean")} | estimates).items():
+        is_bounded = estimate is not None and math.isfinite(estimate.low)
+        row[name] = estimate and estimate.mean
+        row[f"{name}_interval"] = [estimate.low, estimate.high] if estimate and is_bounded else None
+    return row

@@ -1,0 +1,61 @@
+"""The columns of a CSV file that describe a case, whatever was run on it."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from heurika import progress
+from heurika.problem import Value
+from heurika.selection.columns import Roles, find_roles
+from heurika.selection.sheets import read_csv
+from heurika.selection.texts import MISSING, Sheet
+
+ByCase = dict[str, dict[str, Value]]
+
+
+def read_features(path: Path, features: Sequence[str], columns: Roles) -> ByCase:
+    """These features of each case in the file, which need hold no results."""
+    sheet = read_csv(path)
+    case = find_roles(sheet, columns)["case"]
+    wanted = {name if name in sheet.headings else name.partition("=")[0] for name in features}
+    if case in map(sheet.heading, wanted):  # nothing names the cases, so their lines do
+        rows = [[f"line {line}", *row] for line, row in zip(sheet.lines, sheet.rows, strict=True)]
+        case, sheet = "", sheet._replace(headings=["", *sheet.headings], rows=rows)
+    return values_by_case(sheet, case, sorted(wanted), numeric=wanted.intersection(features))
+
+
+def values_by_case(
+    sheet: Sheet,
+    case_heading: str,
+    headings: Sequence[str],
+    *,
+    numeric: Collection[str] = (),
+    strict: bool = True,
+) -> ByCase:
+    """A column that differs between a case's rows is an error if `strict`, and is else left out."""
+    cases = sheet.names(case_heading)
+    known: ByCase = {case: {} for case in cases}
+    for heading in headings:
+        texts, first_rows = sheet.texts(heading), dict[str, int]()
+        rows = (row for row, text in enumerate(texts) if text.lower() not in MISSING)
+        clash = next(
+            (row for row in rows if texts[first_rows.setdefault(cases[row], row)] != texts[row]), None
+        )
+        if clash is not None and strict:
+            sheet.fail(
+                clash, f"case '{cases[clash]}' has another '{heading}' in an earlier row. Make them agree."
+            )
+        if clash is not None:
+            progress.say(f"Column '{heading}' is no feature, as it differs within case '{cases[clash]}'.")
+            continue
+        is_numeric = heading in numeric or _are_figures([texts[row] for row in first_rows.values()])
+        values = sheet.numbers(heading).tolist() if is_numeric else texts
+        for case, row in first_rows.items():
+            known[case][heading] = values[row]
+    return known
+
+
+def _are_figures(texts: Sequence[str]) -> bool:
+    """Where most are, the others are slips to point out, and not the words of a category."""
+    return 2 * sum(not text.strip("0123456789+-.,eE%$'_ ") and text not in "eE" for text in texts) > len(
+        texts
+    )

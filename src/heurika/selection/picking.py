@@ -1,0 +1,83 @@
+"""Applies a selector to the cases of a table, an ASlib folder, a run, or input files."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from heurika.config import STATE_FOLDER, find_root
+from heurika.errors import HeurikaError, suggestion
+from heurika.problem import Value
+from heurika.running.features import features_of
+from heurika.running.history import features_by_case
+from heurika.running.inputs import gather_cases
+from heurika.running.scores import read_value
+from heurika.selection.aslib import DESCRIPTION, read_aslib
+from heurika.selection.columns import Roles
+from heurika.selection.feature_columns import ByCase, read_features
+from heurika.selection.files import load_selector
+from heurika.selection.programs import Programs
+from heurika.selection.selector import Selector, feature_row
+from heurika.selection.sources import TABLE_SUFFIXES
+from heurika.selection.terms import Schedule
+from heurika.store.database import Store
+
+
+def pick(path: Path, sources: Sequence[str], columns: Roles) -> dict[str, Schedule]:
+    """By case. Only features are read from the sources, never results."""
+    selector, cases = load_selector(path), ByCase()
+    for source in sources:
+        cases |= _features_in(source, path, selector, columns)
+    values = np.array([feature_row(own, selector.features) for own in cases.values()], float)
+    return dict(zip(cases, selector.schedules(values), strict=True))
+
+
+def pick_for(path: Path, given: Mapping[str, str]) -> Schedule:
+    """For one case, whose features are typed."""
+    selector, values = load_selector(path), dict[str, Value]()
+    known = {feature.partition("=")[0] for feature in selector.features} | set(selector.features)
+    for name, text in given.items():
+        if name not in known:
+            raise HeurikaError(f"{path} knows no feature '{name}'. {suggestion(name, known)}")
+        value = read_value(text.encode())
+        if name in selector.features and isinstance(value, str) and text != "?":
+            raise HeurikaError(f"{name} = {text}: give a number, or ? if it is missing.")
+        values[name] = value if name in selector.features else text
+    _check(selector, set(values), "The call")
+    return selector.schedule(values)
+
+
+def _features_in(source: str, path: Path, selector: Selector, columns: Roles) -> ByCase:
+    place = Path(source)
+    if place.suffix.lower() in TABLE_SUFFIXES:
+        return read_features(place, selector.needed_features, columns)
+    if (place / DESCRIPTION).is_file():
+        scenario = read_aslib(place)
+        rows = zip(scenario.cases, scenario.values.tolist(), strict=True)
+        cases: ByCase = {case: dict(zip(scenario.features, row, strict=True)) for case, row in rows}
+    elif place.exists():
+        cases = _measured(Programs.of(path), place)
+    elif (find_root() / STATE_FOLDER).is_dir() and "/" not in source:
+        with Store.open() as store:
+            cases = features_by_case(store, store.run("last" if source == "runs" else source))
+    else:
+        raise HeurikaError(f"There is no file or folder {source}. Name the cases to pick for.")
+    _check(selector, {name for own in cases.values() for name in own}, source)
+    return cases
+
+
+def _measured(programs: Programs, inputs: Path) -> ByCase:
+    with TemporaryDirectory() as scratch, Store(Path(scratch)) as store:
+        problem, tools, *_ = programs.unpack_measure(store.blobs)
+        cases = gather_cases(problem, tools, store, None, inputs)
+        found = features_of(problem, tools, store, cases)
+    return {case.name: own for case, own in zip(cases, found, strict=True)}
+
+
+def _check(selector: Selector, present: set[str], source: str) -> None:
+    names = (name if name in present else name.partition("=")[0] for name in selector.needed_features)
+    if lacking := [name for name in dict.fromkeys(names) if name not in present]:
+        raise HeurikaError(
+            f"{source} lacks features that the selector reads: {', '.join(lacking[:12])}. Give them."
+        )
