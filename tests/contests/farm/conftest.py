@@ -1,4 +1,9 @@
+import numpy as np
 import pytest
+
+from heurika.contests.farm.batch import Script, Seat
+from heurika.contests.farm.rules import STEPS
+from heurika.contests.farm.simulator.games import new_games, no_actions, step
 
 
 class Official:
@@ -33,3 +38,16 @@ def kaggle():
 @pytest.fixture(scope="session")
 def official(kaggle):
     return lambda seed: Official(kaggle, seed)
+
+
+@pytest.fixture(scope="session")
+def season():
+    """The state before each step of a game between two scripted players, as one batch."""
+    games, actions, script = new_games([11]), no_actions(1), Script()
+    states = np.empty(STEPS, games.dtype)
+    for now in range(STEPS):
+        states[now] = games[0]
+        for seat in range(2):
+            script.play(Seat(games, seat), actions)
+        step(games, actions)
+    return states

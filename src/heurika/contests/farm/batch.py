@@ -1,75 +1,56 @@
-"""The players' functions, compiled, for one seat of many games at once."""
+"""The players' compiled functions, for one seat of many games at once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from heurika.contests.farm.compiling import kernel
-from heurika.contests.farm.orders import SHADOW, SLOTS, decode, execute
-from heurika.contests.farm.outlook import OUTLOOK, survey
-from heurika.contests.farm.rules import STEPS
+from heurika.contests.farm.orders import SLOTS, decode_all
+from heurika.contests.farm.outlook import OUTLOOK, survey_all
 from heurika.contests.farm.scripted.knobs import knob_values
-from heurika.contests.farm.scripted.player import choose_by_script
-from heurika.contests.farm.simulator.games import money, new_games, no_actions, step
+from heurika.contests.farm.scripted.player import choose_all_by_script
+from heurika.contests.farm.shadow import SHADOW, execute_all
 from heurika.contests.farm.state import Array
 from heurika.problem import Value
 
 
-def knob_record(params: Mapping[str, Value]) -> Array:
-    values = knob_values(params)
-    layout = [(name, "f8", np.shape(value)) for name, value in values.items()]
-    return np.array([tuple(values.values())], layout)
+class Seat:
+    """`games` stays the simulator's own array, or its first rows."""
+
+    def __init__(self, games: Array, seat: int) -> None:
+        self.games, self.seat = games, seat
+        self.outlooks = np.zeros(len(games), OUTLOOK)
+        self.rows = np.arange(len(games))
+
+    def survey(self) -> None:
+        survey_all(self.games, self.seat, self.outlooks)
+
+    def shadows(self) -> Array:
+        """As they are before any slot has chosen."""
+        shadows = np.empty(len(self.games), SHADOW)
+        shadows["stock"], shadows["glut"] = self.games["farms"]["stock"][:, self.seat], self.games["glut"]
+        return shadows
+
+    def order(self, choices: Array, actions: Array) -> None:
+        """Writes this seat's part of the simulator's actions."""
+        decode_all(self.games, self.seat, choices, actions)
 
 
 class Script:
-    """The scripted player in one seat of many games."""
+    """The scripted player, with `params` in place of its defaults."""
 
-    def __init__(self, count: int, params: Mapping[str, Value] = {}) -> None:
-        self._knobs = knob_record(params)
-        self._outlooks, self._shadows = np.zeros(count, OUTLOOK), np.zeros(count, SHADOW)
+    def __init__(self, params: Mapping[str, Value] = {}) -> None:
+        values = knob_values(params)
+        layout = [(name, "f8", np.shape(value)) for name, value in values.items()]
+        self._knobs = np.array([tuple(values.values())], layout)
 
-    def intents(self, games: Array, seat: int) -> Array:
-        choices = np.zeros((len(games), SLOTS), np.int64)
-        survey_all(games, seat, self._outlooks)
-        _choose_all(games, seat, self._outlooks, self._knobs, choices)
+    def intents(self, seat: Seat) -> Array:
+        """For a seat that has been surveyed."""
+        choices = np.empty((len(seat.games), SLOTS), np.int64)
+        choose_all_by_script(seat.games, seat.seat, seat.outlooks, self._knobs, choices)
         return choices
 
-    def act(self, games: Array, seat: int, actions: Array) -> None:
-        choices = self.intents(games, seat)
-        execute_all(games, seat, self._shadows, choices)
-        decode_all(games, seat, choices, actions)
-
-
-def play(seeds: Iterable[int], players: list[Mapping[str, Value]]) -> Array:
-    """The final money, [game, seat]. A seat with no player passes."""
-    games = new_games(seeds)
-    actions, scripts = no_actions(len(games)), [Script(len(games), params) for params in players]
-    for _ in range(STEPS):
-        for seat, script in enumerate(scripts):
-            script.act(games, seat, actions)
-        step(games, actions)
-    return money(games)
-
-
-@kernel
-def survey_all(games: Array, seat: int, outlooks: Array) -> None:
-    for index in range(len(games)):
-        survey(games[index], seat, outlooks[index])
-
-
-@kernel
-def _choose_all(games: Array, seat: int, outlooks: Array, knobs: Array, choices: Array) -> None:
-    for index in range(len(games)):
-        choose_by_script(games[index], seat, outlooks[index], knobs[0], choices[index])
-
-
-@kernel
-def execute_all(games: Array, seat: int, shadows: Array, choices: Array) -> None:
-    for index in range(len(games)):
-        execute(shadows[index], games[index], seat, choices[index])
-
-
-@kernel
-def decode_all(games: Array, seat: int, choices: Array, actions: Array) -> None:
-    for index in range(len(games)):
-        decode(games[index].farms[seat], choices[index], actions[index, seat])
+    def play(self, seat: Seat, actions: Array) -> None:
+        seat.survey()
+        choices = self.intents(seat)
+        execute_all(seat.shadows(), seat.games, seat.rows, seat.seat, choices)
+        seat.order(choices, actions)

@@ -1,5 +1,6 @@
 """One source, run two ways: as it stands in an agent, and inside a Numba kernel in training."""
 
+import re
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
@@ -10,6 +11,9 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+PACKAGE = __name__.rpartition(".")[0]
+_OWN_IMPORT = re.compile(rf"^from ({re.escape(PACKAGE)}\.[\w.]+) import", re.MULTILINE)
+
 
 def compilable(function: Function) -> Function:
     """Leaves the function plain Python, and lets kernels call it."""
@@ -18,12 +22,12 @@ def compilable(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compiles a function on its first call, and caches it until any compilable source changes.
+    """Compiles a function on its first call, and caches it until its module or one that it imports changes.
 
-    Numba's cache watches one file, but its key includes a closure's values. So the digest is one of them.
+    Numba's cache watches one file, but its key includes a closure's values. So a digest is one of them.
     """
     compilable(function)
-    digest = _DIGEST
+    digest = sha256("".join(sources(function.__module__).values()).encode()).hexdigest()
 
     def entry(*arguments: Any) -> Any:
         digest  # noqa: B018
@@ -33,12 +37,17 @@ def kernel(function: Function) -> Function:
     return cast(Function, njit(cache=True)(entry))
 
 
-def _digest() -> str:
-    """The tables in `rules` and `state` are compiled in as constants."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    texts = [(path.stem, path.read_bytes()) for path in sources]
-    compiled = (text for stem, text in texts if stem in ("rules", "state") or b"farm.compiling" in text)
-    return sha256(b"".join(compiled)).hexdigest()
+def sources(module: str) -> dict[str, str]:
+    """The text of a module of the farm and of all that it imports from the farm, each after those that it needs."""
+    found: dict[str, str] = {}
 
+    def add(name: str) -> None:
+        if name not in found and name != __name__:
+            path = Path(__file__).parent.joinpath(*name.removeprefix(PACKAGE).split("."))
+            text = path.with_suffix(".py").read_text(encoding="utf-8")
+            for imported in _OWN_IMPORT.findall(text):
+                add(imported)
+            found[name] = text
 
-_DIGEST = _digest()
+    add(module)
+    return found

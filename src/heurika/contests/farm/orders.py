@@ -1,4 +1,4 @@
-"""The players' action space: a choice for each of 25 unit slots and 10 market slots, and its shadow state.
+"""The players' action space: a choice for each of 25 unit slots and 10 market slots.
 
 A unit acts where it stands, or names a tile and takes a step towards it. Market slot n trades product n,
 the last buys land, and any can hire. Nothing here knows what is wise, only what is possible.
@@ -6,7 +6,7 @@ the last buys land, and any can hire. Nothing here knows what is wise, only what
 
 import numpy as np
 
-from heurika.contests.farm.compiling import compilable
+from heurika.contests.farm.compiling import compilable, kernel
 from heurika.contests.farm.rules import (
     BUY_ANIMAL,
     BUY_LAND,
@@ -46,9 +46,9 @@ from heurika.contests.farm.rules import (
     Y,
     price,
 )
-from heurika.contests.farm.simulator.market import is_traded, pay_for, quote, trade_one
-from heurika.contests.farm.simulator.units import can_tend, houses, store, store_load
-from heurika.contests.farm.state import STOCK, Array, Record
+from heurika.contests.farm.simulator.market import is_traded, quote
+from heurika.contests.farm.simulator.units import can_tend, houses
+from heurika.contests.farm.state import Array, Record
 
 UNIT_SLOTS, SLOTS = 25, 25 + MARKET_ORDERS
 ALL = SHED_CAPACITY  # as a count to sell
@@ -69,9 +69,6 @@ DEALS = np.array(  # a market slot's choices, as (operation, count); BUY_SEED st
     + [(BUY_PRODUCT, count) for count in (1, 2, 4, 8, 16)]
 )
 MARKET_CHOICES = len(DEALS)
-
-SHADOW = np.dtype([("stock", STOCK), ("glut", "i8", (PRODUCTS,))], align=True)
-"""The turn so far: the whole market, but of the units' effects only shed stock and seeds."""
 
 
 @compilable
@@ -187,67 +184,20 @@ def can_buy(stock: Record, glut: Array, operation: int, item: int, count: int, m
 
 
 @compilable
-def open_shadow(shadow: Record, game: Record, seat: int) -> None:
-    own, stock = shadow.stock, game.farms[seat].stock
-    own.money, own.units, own.quadrants, own.stored = stock.money, stock.units, stock.quadrants, stock.stored
-    for item in range(GOODS):
-        own.shed[item] = stock.shed[item]
-    for crop in range(CROPS):
-        own.seeds[crop] = stock.seeds[crop]
-    for product in range(PRODUCTS):
-        shadow.glut[product] = game.glut[product]
-
-
-@compilable
-def fits(shadow: Record, farm: Record, slot: int, choice: int) -> bool:
-    """Whether a choice that the masks allow can be carried out in full, after the slots before it."""
-    stock = shadow.stock
-    operation, item, count = order_of(farm, slot, choice)
-    if slot < UNIT_SLOTS:
-        if operation == PLANT:
-            return bool(stock.seeds[item] > 0)
-        if operation == PICKUP:
-            return bool(stock.shed[item] >= count)
-        return bool(operation != DROP or stock.stored + weight(farm.crew[slot]) <= SHED_CAPACITY)
-    if operation == SELL:
-        return bool(stock.shed[item] >= (1 if count == ALL else count))
-    if operation in (BUY_PRODUCT, BUY_ANIMAL) and stock.stored + count > SHED_CAPACITY:
-        return False
-    return operation == PASS or can_buy(stock, shadow.glut, operation, item, count, stock.money)
-
-
-@compilable
-def commit(shadow: Record, farm: Record, slot: int, choice: int) -> None:
-    stock = shadow.stock
-    operation, item, count = order_of(farm, slot, choice)
-    if slot < UNIT_SLOTS:
-        if operation == PLANT:
-            stock.seeds[item] -= 1
-        elif operation == PICKUP:
-            store(stock, item, -count)
-        elif operation == DROP:
-            store_load(stock, farm.crew[slot])
-    elif operation < SELL:
-        pay_for(stock, operation)
-    else:
-        while count and trade_one(stock, shadow.glut, operation, item, quote(shadow.glut, operation, item)):
-            count -= 1
-
-
-@compilable
-def execute(shadow: Record, game: Record, seat: int, choices: Array) -> None:
-    """The executor: in order, turns each intent that does not fit into a pass."""
-    open_shadow(shadow, game, seat)
-    for slot in range(SLOTS):
-        if choices[slot] != PASS and fits(shadow, game.farms[seat], slot, choices[slot]):
-            commit(shadow, game.farms[seat], slot, choices[slot])
-        else:
-            choices[slot] = PASS
-
-
-@compilable
 def decode(farm: Record, choices: Array, action: Array) -> None:
     """Writes the choices as the simulator's rows."""
     for slot in range(SLOTS):
         row = MARKET_ORDERS + slot if slot < UNIT_SLOTS else slot - UNIT_SLOTS
         action[row, 0], action[row, 1], action[row, 2] = order_of(farm, slot, choices[slot])
+
+
+@kernel
+def decode_all(games: Array, seat: int, choices: Array, actions: Array) -> None:
+    for index in range(len(games)):
+        decode(games[index].farms[seat], choices[index], actions[index, seat])
+
+
+@kernel
+def fill_all_masks(games: Array, seat: int, masks: Array) -> None:
+    for index in range(len(games)):
+        fill_masks(games[index], seat, masks[index])

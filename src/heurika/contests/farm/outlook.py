@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from heurika.contests.farm.compiling import compilable
+from heurika.contests.farm.compiling import compilable, kernel
 from heurika.contests.farm.rules import (
     ANIMAL,
     BASKET,
@@ -10,6 +10,7 @@ from heurika.contests.farm.rules import (
     CROPS,
     DAYS,
     DISTANCE,
+    EGG,
     FERTILIZER,
     FIRST_YIELD,
     GOODS,
@@ -17,10 +18,10 @@ from heurika.contests.farm.rules import (
     HOURS,
     INTERVAL,
     LOCKED,
+    MILK,
     MOST_HELD,
     MOST_SHOPS,
     PRODUCTS,
-    QUADRANTS,
     SHOP_BUYS_EVERY,
     SHOP_OPENS_EVERY,
     SOURCES,
@@ -28,24 +29,23 @@ from heurika.contests.farm.rules import (
     TO_ANIMAL,
     TO_SHED,
     WHEAT,
-    X,
-    Y,
+    WOOL,
     price,
 )
 from heurika.contests.farm.simulator.units import can_harvest, water_adds, yields_on
-from heurika.contests.farm.state import Record
+from heurika.contests.farm.state import Array, Record
 
 LAST_DAY = DAYS - 1
 POCKET = 4  # of wheat or fertilizer: what a unit carries beyond it counts as cargo
 _MEAN_BASKET = BASKET.mean(axis=0)
-_AROUND = np.argsort(np.arctan2(Y - 4.5, X - 4.5), kind="stable")  # the tiles, clockwise about the shed
 
 OUTLOOK = np.dtype(
     [
         ("prices", "i8", (PRODUCTS,)),
         ("growing", "i8", (2, SOURCES)),  # by seat
-        ("waiting", "i8", (SOURCES,)),  # seeds, and animals not yet placed
+        ("waiting", "i8", (SOURCES,)),  # seeds that can still ripen, and animals not yet placed
         ("carried", "i8", (GOODS,)),
+        ("coming", "i8", (2, PRODUCTS)),  # by seat: units in the field now, or to grow there
         ("glut_ahead", "f8", (PRODUCTS,)),  # when a source bought now has given its last yield
         ("room", "i8"),  # tiles on which nothing grows, less what is waiting for one
         ("hungry", "i8"),  # animals that feed would keep or improve
@@ -54,7 +54,6 @@ OUTLOOK = np.dtype(
         ("barren", "i8"),  # crops that fertilizer would improve today
         ("cargo", "i8"),
         ("nearest", "i8", (TILES,)),  # the unit; of equals, the first
-        ("bearing", "f8", (TILES,)),  # the share of the owned tiles that come before it, clockwise
     ],
     align=True,
 )
@@ -147,12 +146,20 @@ def place_in_queue(farm: Record, index: int) -> int:
 
 @compilable
 def survey(game: Record, seat: int, outlook: Record) -> None:
-    farm = game.farms[seat]
+    farm, day = game.farms[seat], game.step // HOURS
     for product in range(PRODUCTS):
         outlook.prices[product] = price(product, game.glut[product])
     _survey_crew(farm, outlook)
-    _survey_supply(game, seat, outlook)
-    _survey_needs(farm, game.step // HOURS, outlook)
+    for owner in range(2):
+        _survey_fields(game.farms[owner], day, outlook.growing[owner], outlook.coming[owner])
+    _survey_market(game, farm.stock, day, outlook)
+    _survey_needs(farm, day, outlook)
+
+
+@kernel
+def survey_all(games: Array, seat: int, outlooks: Array) -> None:
+    for index in range(len(games)):
+        survey(games[index], seat, outlooks[index])
 
 
 @compilable
@@ -171,34 +178,43 @@ def _survey_crew(farm: Record, outlook: Record) -> None:
 
 
 @compilable
-def _survey_supply(game: Record, seat: int, outlook: Record) -> None:
-    stock, day = game.farms[seat].stock, game.step // HOURS
-    for product in range(PRODUCTS):
-        outlook.glut_ahead[product] = game.glut[product] + stock.shed[product] + outlook.carried[product]
+def _survey_fields(farm: Record, day: int, growing: Array, coming: Array) -> None:
     for product in range(SOURCES):
-        animal = product + TO_ANIMAL
-        waiting = stock.seeds[product] if product < CROPS else stock.shed[animal] + outlook.carried[animal]
-        outlook.waiting[product], outlook.growing[0][product], outlook.growing[1][product] = waiting, 0, 0
-        outlook.glut_ahead[product] += waiting * yield_ahead(product, day, day)
-        outlook.glut_ahead[product] -= demand_ahead(game, product, days_taken(product, day))
-    for owner in range(2):
-        for place in range(TILES):
-            tile = game.farms[owner].tiles[place]
-            if tile.kind >= CROP:
-                product = tile.product + 0
-                outlook.growing[owner][product] += 1
-                outlook.glut_ahead[product] += yield_ahead(product, tile.born + 0, day)
-                outlook.glut_ahead[product] += tile.held if INTERVAL[product] else 0
-                outlook.glut_ahead[FERTILIZER] += (tile.kind == ANIMAL) * (LAST_DAY - day)
+        growing[product] = coming[product] = 0
+    for place in range(TILES):
+        tile = farm.tiles[place]
+        if tile.kind >= CROP:
+            product = tile.product + 0
+            growing[product] += 1
+            coming[product] += yield_ahead(product, tile.born + 0, day) + tile.held * (INTERVAL[product] > 0)
+    coming[FERTILIZER] = (growing[EGG] + growing[MILK] + growing[WOOL]) * (LAST_DAY - day)
+
+
+@compilable
+def _survey_market(game: Record, stock: Record, day: int, outlook: Record) -> None:
+    for product in range(PRODUCTS):
+        supply = (
+            stock.shed[product]
+            + outlook.carried[product]
+            + outlook.coming[0][product]
+            + outlook.coming[1][product]
+        )
+        outlook.glut_ahead[product] = game.glut[product] + supply
+    for product in range(SOURCES):
+        animal, promise = product + TO_ANIMAL, yield_ahead(product, day, day)
+        if product < CROPS:
+            outlook.waiting[product] = stock.seeds[product] if promise else 0
+        else:
+            outlook.waiting[product] = stock.shed[animal] + outlook.carried[animal]
+        demand = demand_ahead(game, product, days_taken(product, day))
+        outlook.glut_ahead[product] += outlook.waiting[product] * promise - demand
 
 
 @compilable
 def _survey_needs(farm: Record, day: int, outlook: Record) -> None:
-    outlook.room = outlook.hungry = outlook.thirsty = outlook.ripe = outlook.barren = owned = 0
-    for place in _AROUND:
+    outlook.room = outlook.hungry = outlook.thirsty = outlook.ripe = outlook.barren = 0
+    for place in range(TILES):
         tile = farm.tiles[place]
-        outlook.bearing[place] = owned / (farm.stock.quadrants * TILES / len(QUADRANTS))
-        owned += tile.kind != LOCKED
         outlook.room += tile.kind < CROP and tile.kind != LOCKED
         outlook.hungry += tile.kind == ANIMAL and not tile.served and day < LAST_DAY
         outlook.ripe += can_harvest(tile, day) and (INTERVAL[tile.product] > 0 or is_spent(tile, day))

@@ -1,5 +1,7 @@
 """A game's state. Kernels get NumPy records; plain Python gets objects with the same attributes."""
 
+from collections.abc import Callable
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -69,9 +71,16 @@ ACTION_ROWS = MARKET_ORDERS + MOST_UNITS
 
 def plain(layout: np.dtype[Any]) -> Record:
     """A record of zeros, made of Python's own objects, which the interpreter reads much faster."""
+    return _maker(layout)()
+
+
+@cache
+def _maker(layout: np.dtype[Any]) -> Callable[[], Record]:
     if layout.subdtype:
         inner, (count, *rest) = layout.subdtype
-        return [plain(np.dtype((inner, tuple(rest)))) for _ in range(count)]
+        make = _maker(np.dtype((inner, tuple(rest))))
+        return lambda: [make() for _ in range(count)]
     if layout.names:
-        return SimpleNamespace(**{name: plain(layout[name]) for name in layout.names})
-    return layout.type(0).item()
+        makers = [(name, _maker(layout[name])) for name in layout.names]
+        return lambda: SimpleNamespace(**{name: make() for name, make in makers})
+    return int

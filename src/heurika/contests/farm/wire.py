@@ -1,6 +1,6 @@
 """Kaggle's JSON: observations to and from a game's record, and actions to and from rows of numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,19 +24,40 @@ from heurika.contests.farm.rules import (
     PRODUCTS,
     QUADRANTS,
     SELL,
+    SHED_CAPACITY,
+    SHOP_BUYS_EVERY,
+    SHOP_OPENS_EVERY,
     SHOPS,
     SIDE,
+    STARTING_MONEY,
     STARTING_STOCK,
+    STEPS,
     TILES,
     TO_ANIMAL,
     UNIT_OPERATIONS,
     WEED,
+    WEED_CHANCE,
     price,
 )
 from heurika.contests.farm.simulator.calendar import open_shop
 from heurika.contests.farm.state import ACTION_ROWS, GAME, Array, Record, plain
 
 Json = Any
+
+CONFIGURATION = {  # the one that the simulator plays by
+    "episodeSteps": STEPS + 1,
+    "boardSize": SIDE,
+    "startingMoney": STARTING_MONEY,
+    "maxMarketOrdersPerTurn": MARKET_ORDERS,
+    "turnsPerDay": HOURS,
+    "shedCapacity": SHED_CAPACITY,
+    "weedSpawnChance": WEED_CHANCE,
+    "townShopUnlockInterval": SHOP_OPENS_EVERY,
+    "townShopSellInterval": SHOP_BUYS_EVERY,
+    "townCenterSellInterval": HOURS,
+    "farmHandCostMult": 1,
+    "marketParams": {},
+}
 
 _BARE_KINDS = {WEED: "WEED", COOP: "COOP", PASTURE: "PASTURE"}
 _CROP_KEYS = {
@@ -149,19 +170,24 @@ def _write_tile(fields: tuple[str, ...], values: tuple[int, ...]) -> Json:
     return head | {keys[field]: value for field, value in zip(fields, values, strict=True) if field in keys}
 
 
-def read_action(action: Json) -> Array:
-    """Its rows, of which there are more than usual if it has orders for more units than can exist.
+def read_actions(actions: Sequence[Json]) -> Array:
+    """Both players' actions, as the simulator takes them for one game.
 
     An order that cannot be read gets the operation -1, and does nothing.
     """
-    parts = action if isinstance(action, dict) else {}
-    market, hands = (part if isinstance(part := parts.get(key), list) else [] for key in ("market", "hands"))
-    rows = np.zeros((max(ACTION_ROWS, MARKET_ORDERS + 1 + len(hands)), 3), np.int64)
-    for row, order in enumerate(market[:MARKET_ORDERS]):
-        rows[row] = _read_order(order, MARKET_OPERATIONS, 0)
-    for row, order in enumerate([parts.get("farmer", ["PASS"]), *hands], MARKET_ORDERS):
-        rows[row] = _read_order(order, UNIT_OPERATIONS, 1)
+    parts = [action if isinstance(action, dict) else {} for action in actions]
+    units = [[own.get("farmer", ["PASS"]), *_listed(own.get("hands"))] for own in parts]
+    rows = np.zeros((1, 2, max(ACTION_ROWS, MARKET_ORDERS + max(map(len, units))), 3), np.int64)
+    for seat, own in enumerate(parts):
+        for row, order in enumerate(_listed(own.get("market"))[:MARKET_ORDERS]):
+            rows[0, seat, row] = _read_order(order, MARKET_OPERATIONS, 0)
+        for row, order in enumerate(units[seat], MARKET_ORDERS):
+            rows[0, seat, row] = _read_order(order, UNIT_OPERATIONS, 1)
     return rows
+
+
+def _listed(orders: Json) -> list[Json]:
+    return orders if isinstance(orders, list) else []
 
 
 def _read_order(order: Json, operations: tuple[str, ...], usual_count: int) -> tuple[int, int, int]:

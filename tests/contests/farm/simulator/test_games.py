@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from heurika.contests.farm.batch import Script
+from heurika.contests.farm.batch import Script, Seat
 from heurika.contests.farm.rules import (
     CROPS,
     ITEMS,
@@ -19,7 +19,7 @@ from heurika.contests.farm.rules import (
 )
 from heurika.contests.farm.simulator.games import money, new_games, no_actions, step
 from heurika.contests.farm.simulator.twister import one_of_eight, seeded, uniform
-from heurika.contests.farm.wire import read_action, write_action, write_observation
+from heurika.contests.farm.wire import read_actions, write_action, write_observation
 from heurika.errors import HeurikaError
 
 NONSENSE = [
@@ -104,18 +104,16 @@ POULTRY = {
 )
 def test_every_step_of_a_game_matches_the_official_one(official, seed, players, params, least):
     theirs, games, rng = official(seed), new_games([seed]), random.Random(seed)
-    script, advice = Script(1, params), no_actions(1)
+    script, advice = Script(params), no_actions(1)
     while not theirs.is_over:
-        actions, rows = [], no_actions(1, 80)
+        actions = []
         for seat, player in enumerate(players):
-            script.act(games, seat, advice)
+            script.play(Seat(games, seat), advice)
             actions.append(
                 player(rng, write_action(advice[0, seat], games["farms"]["stock"]["units"][0, seat]))
             )
-            read = read_action(actions[-1])
-            rows[0, seat, : len(read)] = read
         theirs.step(actions)
-        step(games, rows)
+        step(games, read_actions(actions))
         for seat in range(2):
             ours, expected = write_observation(games[0], seat), theirs.observation(seat)
             assert ours == expected, f"after step {theirs.steps}: {actions}"
@@ -145,9 +143,9 @@ def test_the_twister_draws_what_python_draws(seed):
 
 def test_games_in_a_batch_do_not_touch_each_other_and_stop_at_the_end():
     def played(seeds):
-        games, actions, script = new_games(seeds), no_actions(len(seeds)), Script(len(seeds))
+        games, actions, script = new_games(seeds), no_actions(len(seeds)), Script()
         for _ in range(STEPS + 30):
-            script.act(games, 1, actions)
+            script.play(Seat(games, 1), actions)
             step(games, actions)
         return games
 

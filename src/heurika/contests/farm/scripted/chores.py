@@ -81,27 +81,26 @@ def assign_units(game: Record, seat: int, outlook: Record, knobs: Record, choice
                 is_known[kit] = True
                 for place in range(TILES):
                     worths[kit, place] = _chore(farm, unit, place, seed, game.step, outlook, knobs)[2]
-            choices[index] = _walk(farm, index, worths[kit], errand_worth, game.step, outlook, knobs)
+            choices[index] = _walk(farm, index, worths[kit], errand_worth, outlook, knobs)
 
 
 @compilable
 def _walk(
-    farm: Record, index: int, worths: Array, errand_worth: float, step: int, outlook: Record, knobs: Record
+    farm: Record, index: int, worths: Array, errand_worth: float, outlook: Record, knobs: Record
 ) -> int:
-    at, home = farm.crew[index].at, (index + 0.5) / farm.stock.units
+    at = farm.crew[index].at
     choice, best = PASS, NO_WORTH / 2
     if errand_worth > best:
         door = DOORS[QUADRANT[at]]
         choice, best = WALK + door, errand_worth - TO_SHED[at]
     for place in range(TILES):
-        score = worths[place] - DISTANCE[at, place]
-        if score <= best or place == at:
-            continue
-        nearest, astray = outlook.nearest[place], abs(outlook.bearing[place] - home)
-        score -= knobs.keep_to_sector * min(astray, 1 - astray)
+        score, nearest = (
+            worths[place] + knobs.outward * TO_SHED[place] - DISTANCE[at, place],
+            outlook.nearest[place],
+        )
         if nearest != index:
             score -= knobs.avoid_taken if farm.crew[nearest].at == place else knobs.avoid_nearer
-        if score > best:
+        if score > best and place != at:
             choice, best = WALK + place, score
     return choice
 
@@ -140,7 +139,7 @@ def _chore(
             operation, worth = _crop_chore(tile, unit, day, outlook, knobs)
         else:
             operation, worth = _animal_chore(tile, unit, day, knobs)
-        if dies_tonight(tile, day) and operation != PASS:
+        if operation == FEED or (operation == WATER and tile.missed):
             worth += knobs.rescue * (step % HOURS) / HOURS
         return operation, 0, worth
     animal = _animal_of(unit)
@@ -190,7 +189,7 @@ def _errand(farm: Record, index: int, step: int, outlook: Record, knobs: Record)
     if step + TO_SHED[unit.at] >= STEPS - 3 and weight(unit):
         return deed(DROP, 0, 0), -NO_WORTH
     count, value = cargo_of(unit, outlook)
-    is_overflowing = outlook.cargo > knobs.most_cargo and count >= knobs.least_delivery
+    is_overflowing = outlook.cargo > knobs.most_cargo and count >= 2 * POCKET
     if is_overflowing or value > knobs.deliver_value + stock.money:
         return deed(DROP, 0, 0), knobs.deliver
     if step // HOURS == LAST_DAY:
@@ -199,7 +198,7 @@ def _errand(farm: Record, index: int, step: int, outlook: Record, knobs: Record)
     if (
         stock.shed[WHEAT]
         and not unit.load[WHEAT]
-        and outlook.carried[WHEAT] + knobs.wheat_each * queue < outlook.hungry
+        and outlook.carried[WHEAT] + knobs.share * queue < knobs.wheat_slack * outlook.hungry
     ):
         return deed(PICKUP, WHEAT, min(POCKET, stock.shed[WHEAT])), knobs.fetch
     if not _animal_of(unit) and outlook.room >= 0:
@@ -208,7 +207,7 @@ def _errand(farm: Record, index: int, step: int, outlook: Record, knobs: Record)
             stabled += stock.shed[animal]
             if queue < stabled:
                 return deed(PICKUP, animal, 1), knobs.settle
-    is_short = outlook.carried[FERTILIZER] + knobs.fertilizer_each * queue < outlook.barren
+    is_short = outlook.carried[FERTILIZER] + knobs.share * queue < outlook.barren
     if stock.shed[FERTILIZER] and not unit.load[FERTILIZER] and is_short:
         return deed(PICKUP, FERTILIZER, min(POCKET, stock.shed[FERTILIZER])), knobs.fetch
     return PASS, NO_WORTH

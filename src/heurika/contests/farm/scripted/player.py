@@ -1,6 +1,6 @@
 """One turn of the scripted player."""
 
-from heurika.contests.farm.compiling import compilable
+from heurika.contests.farm.compiling import compilable, kernel
 from heurika.contests.farm.rules import PASS
 from heurika.contests.farm.scripted.chores import assign_units
 from heurika.contests.farm.scripted.trading import assign_market
@@ -13,3 +13,9 @@ def choose_by_script(game: Record, seat: int, outlook: Record, knobs: Record, ch
     choices.fill(PASS)
     assign_units(game, seat, outlook, knobs, choices)
     assign_market(game, seat, outlook, knobs, choices)
+
+
+@kernel
+def choose_all_by_script(games: Array, seat: int, outlooks: Array, knobs: Array, choices: Array) -> None:
+    for index in range(len(games)):
+        choose_by_script(games[index], seat, outlooks[index], knobs[0], choices[index])

@@ -10,13 +10,11 @@ from heurika.contests.farm.rules import (
     BUY_SEED,
     COST,
     CROPS,
-    EGG,
     FERTILIZER,
     HIRE,
     HOURS,
     LAND_PRICE,
     MARKET_ORDERS,
-    MILK,
     PASS,
     PRODUCTS,
     SELL,
@@ -24,7 +22,6 @@ from heurika.contests.farm.rules import (
     SOURCES,
     WAGE,
     WHEAT,
-    WOOL,
     price,
 )
 from heurika.contests.farm.state import Array, Record
@@ -38,8 +35,9 @@ def assign_market(game: Record, seat: int, outlook: Record, knobs: Record, choic
         choices[UNIT_SLOTS + product] = _sale(game, stock, product, outlook, knobs)
 
     best = _best_source(day, outlook, knobs)
-    herd = outlook.growing[seat][EGG] + outlook.growing[seat][MILK] + outlook.growing[seat][WOOL]
-    spare = stock.money - knobs.reserve - knobs.reserve_per_animal * herd
+    spare = stock.money
+    for product in range(CROPS, SOURCES):
+        spare -= int(knobs.reserve_per_animal * (outlook.growing[seat][product] + outlook.waiting[product]))
     if best >= 0 and outlook.room > 0 and choices[UNIT_SLOTS + best] == PASS:
         affordable = min(outlook.room, int(spare / COST[best]))
         choices[UNIT_SLOTS + best] = deal(BUY_SEED, min(affordable, 2 if best < CROPS else 1))
@@ -57,7 +55,7 @@ def assign_market(game: Record, seat: int, outlook: Record, knobs: Record, choic
         if wages <= stock.money:
             choices[UNIT_SLOTS + MARKET_ORDERS - 1 - rank] = deal(HIRE, 1)
 
-    lacking = outlook.hungry - outlook.carried[WHEAT] - stock.shed[WHEAT]
+    lacking = int(knobs.wheat_slack * outlook.hungry) - outlook.carried[WHEAT] - stock.shed[WHEAT]
     affordable = min(stock.money // (outlook.prices[WHEAT] + 3), SHED_CAPACITY - stock.stored)
     if min(lacking, affordable) > 0:
         choices[UNIT_SLOTS + WHEAT] = deal(BUY_PRODUCT, min(lacking, affordable))
@@ -66,7 +64,9 @@ def assign_market(game: Record, seat: int, outlook: Record, knobs: Record, choic
 @compilable
 def _sale(game: Record, stock: Record, product: int, outlook: Record, knobs: Record) -> int:
     """Everything that is not needed today, unless the price is poor and there is room to wait."""
-    needed = outlook.hungry if product == WHEAT else outlook.barren if product == FERTILIZER else 0
+    needed = outlook.barren if product == FERTILIZER else 0
+    if product == WHEAT:
+        needed = int(knobs.wheat_slack * outlook.hungry)
     needed = max(0, needed - outlook.carried[product])
     if stock.shed[product] <= needed:
         return PASS
@@ -84,9 +84,7 @@ def _best_source(day: int, outlook: Record, knobs: Record) -> int:
     for product in range(SOURCES):
         days = days_taken(product, day)
         expected = price(product, outlook.glut_ahead[product] + knobs.caution[product])
-        rate = (
-            yield_ahead(product, day, day) * expected - COST[product] * (1 + knobs.interest * youth)
-        ) / days
+        rate = (yield_ahead(product, day, day) * expected - COST[product]) / days
         if product >= CROPS:
             manure = price(FERTILIZER, outlook.glut_ahead[FERTILIZER])
             rate = (rate + manure - outlook.prices[WHEAT]) / knobs.animal_effort

@@ -38,9 +38,9 @@ def new_games(seeds: Iterable[int]) -> Array:
     return games
 
 
-def no_actions(count: int, rows: int = ACTION_ROWS) -> Array:
+def no_actions(count: int) -> Array:
     """[game, seat, row, (operation, item, count)], in which everyone passes."""
-    return np.zeros((count, 2, rows, 3), np.int64)
+    return np.zeros((count, 2, ACTION_ROWS, 3), np.int64)
 
 
 def money(games: Array) -> Array:

@@ -1,0 +1,1 @@
+"""`heurika export farm`: an agent as one file that needs only NumPy."""
