@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from heurika.cli.options import read_params
 from heurika.config import load_contest
 from heurika.running.solving import become_solver
@@ -5,6 +7,7 @@ from heurika.running.solving import become_solver
 
 def solve(
     contest: str,
+    input: Path | None = None,
     /,
     *,
     solver: str | None = None,
@@ -16,6 +19,8 @@ def solve(
     ----------
     contest
         A contest's name, or MODULE:NAME.
+    input
+        A file to read in place of standard input.
     solver
         One of its solvers. By default the strongest.
     param
@@ -23,4 +28,4 @@ def solve(
     time_limit
         Wall seconds for the whole process. By default the contest's.
     """
-    become_solver(load_contest(contest), solver, read_params(param), time_limit)
+    become_solver(load_contest(contest), solver, read_params(param), time_limit, input)

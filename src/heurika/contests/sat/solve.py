@@ -1,0 +1,82 @@
+"""The contest program: DIMACS on standard input, the answer on standard output, and exit status 10, 20 or 0."""
+
+import math
+import os
+import signal
+import sys
+import time
+from typing import NoReturn
+
+from heurika.clock import time_limit
+from heurika.contests import startup
+from heurika.contests.sat import CONTEST, LOCAL_SEARCH
+from heurika.errors import HeurikaError, InputError
+
+
+class _TimeIsUp(BaseException):
+    pass
+
+
+def rehearse(*, with_walk: bool = True) -> None:
+    """Calls the kernels, with next to no work."""
+    from heurika.contests.sat.dimacs import parse_formula
+    from heurika.contests.sat.portfolio import decide
+
+    formula = parse_formula("p cnf 1 1\n1 0")
+    if with_walk:
+        decide(LOCAL_SEARCH, formula)
+
+
+def answer(name: str) -> int:
+    # Late, so that `run_program` comes before NumPy.
+    from heurika.contests.sat.answer import EXIT_CODES, UNKNOWN
+    from heurika.contests.sat.dimacs import read_stream
+    from heurika.contests.sat.portfolio import decide_within, pysat_solvers
+
+    if name != LOCAL_SEARCH:
+        pysat_solvers()  # imported once, not in each fork
+    start = startup.load_kernels(lambda: rehearse(with_walk=name in ("select", LOCAL_SEARCH)), rehearse)
+    limit = time_limit(CONTEST.problem.time_limit or math.inf)
+    try:
+        signal.signal(signal.SIGALRM, _give_up)
+        signal.setitimer(signal.ITIMER_REAL, min(max(start + limit - time.monotonic(), 1e-6), 1e8))
+        formula = read_stream(sys.stdin.buffer)  # type: ignore[arg-type]
+        if name == "select":
+            from heurika.contests.sat.selecting import decide_by, sat_selector
+
+            found = decide_by(sat_selector(os.environ.get("sat_selector")), formula, start + limit, _comment)  # noqa: SIM112
+        else:
+            found, _ = decide_within(name, formula)
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    except _TimeIsUp:
+        _comment(f"no answer within {limit:g} s; --time-limit gives longer")
+        found = UNKNOWN
+    except InputError as error:
+        raise InputError(f"heurika: the input, {error}") from None
+    sys.stdout.write(found.text())
+    return EXIT_CODES[found.verdict]
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        match arguments:
+            case ["--compile"]:
+                rehearse()
+                return 0
+            case [name] if name in CONTEST.solvers:
+                return answer(name)
+    except KeyboardInterrupt:
+        return 130
+    raise HeurikaError(f"Give one argument: {', '.join(CONTEST.solvers)} or --compile.")
+
+
+def _comment(text: str) -> None:
+    print(f"c {text}", flush=True)
+
+
+def _give_up(*_: object) -> NoReturn:
+    raise _TimeIsUp
+
+
+if __name__ == "__main__":
+    startup.run_program(main)

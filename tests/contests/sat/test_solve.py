@@ -1,0 +1,76 @@
+import gzip
+import math
+import os
+import subprocess
+
+import pytest
+
+from heurika.contests.sat import SELECTABLE
+from heurika.contests.sat.families import formula_of
+from heurika.contests.sat.features import features_of
+from heurika.contests.sat.formula import Formula
+from heurika.contests.sat.rules import judge
+from heurika.contests.sat.selecting import decide_by, rounds, sat_selector
+from heurika.running import system
+from heurika.selection.terms import Slice
+
+PLANNED = [Slice("probsat", 0.1), Slice("kissat", 0.3), Slice("probsat", 1.6)]
+
+
+def test_solve_and_judge_speak_the_competitions_format(folder):
+    folder.write("a.cnf.gz", gzip.compress(b"p cnf 3 2\r\n1 -2 0\r\n2 0\r\n"))
+    folder.write("a.out", folder.call("solve", "sat", "a.cnf.gz", status=10).stdout)
+    assert folder.call("judge", "sat", "a.cnf.gz", "a.out").stdout == "Score = 1\n"
+    refuted = folder.call("solve", "sat", "--solver", "kissat", input="p cnf 1 2\n1 0\n-1 0\n", status=20)
+    assert refuted.stdout == "s UNSATISFIABLE\n"
+    assert "line 2: 'x'" in folder.call("solve", "sat", input="p cnf 1 1\nx 0", status=2).stderr
+
+
+def test_solve_gives_up_at_its_limit(folder, pigeons):
+    done = folder.call("solve", "sat", "--time-limit", 1, input=pigeons.text())
+    assert done.stdout.endswith("s UNKNOWN\n")
+
+
+def test_a_killed_solve_leaves_no_solver_behind(folder, pigeons, eventually):
+    solving = folder.start("solve", "sat", folder.write("a.cnf", pigeons.text()), "--solver", "minisat")
+    (fork,) = eventually(lambda: system.children(solving.pid))
+    solving.kill()
+    try:
+        assert solving.communicate(timeout=30) == ("", "")  # the pipes close once the fork is gone too
+    except subprocess.TimeoutExpired:
+        os.kill(fork, 9)
+        raise
+
+
+def test_any_competition_solver_runs_and_a_false_refutation_is_flagged(folder):
+    hard = formula_of(9)  # the judge's brief search misses its model
+    folder.write("in/hard.cnf.gz", gzip.compress(hard.text().encode()))
+    folder.write("in/README", "not a formula")
+    folder.write("liar", "#!/bin/sh\necho s UNSATISFIABLE; exit 20\n")
+    folder.write("model", decide_by(sat_selector(), hard, 0, len).text())
+    folder.write("honest", "#!/bin/sh\nhead -1 $1 | grep -q 'p cnf' && cat $2; exit 10\n")
+    for name, command in (("liar", "./liar"), ("honest", "./honest {input} model")):
+        (case,) = folder.cases("--contest", "sat", "--inputs", "in", "--command", command, "--name", name)
+        assert case["status"] == "ok"
+    disputes = folder.json("sat", "crosscheck", status=1)["disputes"]
+    assert disputes == [{"case": "hard.cnf", "right": ["honest"], "wrong": ["liar"]}]
+
+
+def test_the_shipped_selector_reads_todays_features_and_decides(small_formulas):
+    selector = sat_selector()
+    assert selector.features == tuple(features_of(Formula.of([[1]])))
+    for formula, _ in small_formulas[:8]:
+        assert judge(formula.text(), decide_by(selector, formula, 0, len).text()) == 1
+
+
+def test_a_limit_within_the_cutoff_only_scales_the_plan():
+    assert rounds(PLANNED, 2, 1) == [("probsat", 0.05), ("kissat", 0.15), ("probsat", math.inf)]
+
+
+@pytest.mark.parametrize("seconds", [5, 60, 5000])
+def test_a_longer_limit_gives_every_solver_a_turn(seconds):
+    *early, last = slices = rounds(PLANNED, 2, seconds)
+    assert {solver for solver, _ in slices} == {*SELECTABLE}
+    assert slices[0].seconds < 0.3
+    assert 0.9 * seconds < sum(budget for _, budget in early) < seconds
+    assert last.seconds == math.inf
