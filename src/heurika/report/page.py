@@ -14,7 +14,7 @@ from plotly.offline import get_plotlyjs
 from heurika import __version__
 from heurika.analysis.summary import scale_of
 from heurika.errors import HeurikaError
-from heurika.report import PICTURES
+from heurika.report import PICTURES, policies, selection
 from heurika.report.arena import describe_arenas
 from heurika.report.gallery import gallery
 from heurika.report.packing import exact_columns, pack, pack_sheet
@@ -29,8 +29,6 @@ from heurika.store.database import Store
 from heurika.store.rows import Run
 from heurika.tuning.records import Tuning
 
-from importlib import import_module
-TOPICS = {n: import_module(f"heurika.report.{n}").describe for n in ("selection", "policies") if (Path(__file__).parent / f"assets/sections/{n}.js").exists() and (Path(__file__).parent / f"{n}.py").exists()}
 SECTIONS = {
     "verdict": "runs",
     "runs": "runs",
@@ -38,7 +36,8 @@ SECTIONS = {
     "cases": "runs",
     "pictures": "pictures",
     "tuning": "tuning",
-    **{name: name for name in TOPICS},
+    "selection": "selection",
+    "policies": "policies",
     "arena": "arena",
 }
 
@@ -87,7 +86,7 @@ def _render(store: Store, subject: Subject, pictures: int, matches: Sequence[str
     data, packed = _describe_runs(store, subject, subject.b, pictures) if subject.b else ({}, {})
     data["tuning"] = [_describe_search(tuning) for tuning in reversed(subject.searches)]
     data["arena"], replays = describe_arenas(store, subject.arenas, matches, pictures)
-    data |= {name: describe(store) for name, describe in TOPICS.items()}
+    data |= {"selection": selection.describe(store), "policies": policies.describe(store)}
     if not any(data.values()):
         raise HeurikaError("No run has a result yet. Make one with `heurika run`.")
     templates = jinja2.Environment(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from heurika.errors import HeurikaError
 from heurika.problem import Param, Problem, Score, Solver, Value
 from heurika.store.rows import Case, Result, Run, Status, Streams
 
@@ -59,7 +60,7 @@ class Setup(NamedTuple):
     @classmethod
     def of(cls, run: Run, root: str) -> "Setup":
         """A stored run's setup, for a project that now lies in `root`."""
-        stored = _frozen(run.setup)
+        problem, stored = problem_of(run), _frozen(run.setup)
 
         def bundle(entry: Any) -> Bundle:
             home = os.path.join(root, os.path.relpath(entry["home"], stored["tools"]["home"]))
@@ -74,10 +75,14 @@ class Setup(NamedTuple):
             )
 
         rivals = tuple(Entrant(*program(entry), entry["params"]) for entry in stored.get("rivals", ()))
-        return cls(problem_of(run), bundle(stored["tools"]), *program(stored), rivals)
+        return cls(problem, bundle(stored["tools"]), *program(stored), rivals)
 
 
 def problem_of(run: Run) -> Problem:
+    if "problem" not in run.setup:
+        raise HeurikaError(
+            f"'{run.name}' is a {run.kind}, which ran no solver. See it with `heurika report`."
+        )
     return Problem(**_frozen(run.setup["problem"]))
 
 
