@@ -30,7 +30,7 @@ def print_evaluation(evaluation: "Evaluation", scoring: str) -> None:
         (scenario.name, "bold"),
         f": {', '.join(plural(*count) for count in counts)}; {evaluation.folds} folds, 95% intervals\n",
     )
-    labels = {"sbs": f"SBS: {scenario.solvers[scenario.single_best]}", "vbs": "VBS"}
+    labels = {"sbs": "SBS", "vbs": "VBS"}
     rows: list[list[Cell]] = [
         [
             (labels.get(name, name), "bold" if name == evaluation.method else ""),
@@ -109,5 +109,5 @@ def _shown(scoring: str) -> Callable[..., str]:
 def _spanned(estimate: Estimate | None, show: Callable[[float], str]) -> str:
     if estimate is None:
         return ""
-    has_spread = math.isfinite(estimate.low) and estimate.low < estimate.high
-    return show(estimate.mean) + (f" [{show(estimate.low)}, {show(estimate.high)}]" if has_spread else "")
+    margin = max(estimate.high - estimate.mean, estimate.mean - estimate.low)
+    return show(estimate.mean) + (f" ± {show(margin)}" if 0 < margin < math.inf else "")

@@ -1,6 +1,6 @@
 """Reads a scenario in the format of ASlib, the algorithm selection library (Bischl et al. 2016)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ from heurika.selection.texts import MISSING, Sheet, read_text, tabulate
 DESCRIPTION = "description.txt"
 
 _CASE = "instance_id"
-_KEYS = (_CASE, "repetition")
 _SATZILLA_MISSING = -512
 
 
@@ -38,8 +37,8 @@ def read_aslib(folder: str | Path) -> Scenario:
     )
     if values is None:
         progress.say(f"{folder} has no feature_values.arff, so every case gets the same schedule.")
-    features = [name for name in values.headings if name.lower() not in _KEYS] if values else []
-    step_names = [step.name for step in steps]
+    provided = {name for step in steps for name in step.features}  # any other could not be paid for
+    features = [name for name in values.headings if name in provided] if values else []
     return make_scenario(
         name=folder.resolve().name,
         goal=goal,
@@ -51,9 +50,8 @@ def read_aslib(folder: str | Path) -> Scenario:
         values=_by_case(values, cases, [_feature(values, name) for name in features]) if values else (),
         steps=steps,
         default_steps=default_steps,
-        step_seconds=_by_case(costs, cases, [costs.numbers(name) for name in step_names]) if costs else 0.0,
-        presolved=statuses is not None
-        and _by_case(statuses, cases, [_presolves(statuses, name) for name in step_names]) > 0.5,
+        step_seconds=_by_step(costs, cases, steps, Sheet.numbers),
+        presolved=_by_step(statuses, cases, steps, _presolves) > 0.5,
         folds=folds and _folds(folds, cases),
     )
 
@@ -97,6 +95,19 @@ def _feature(sheet: Sheet, name: str) -> Floats:
 
 def _presolves(sheet: Sheet, step: str) -> Floats:
     return np.array([status.lower() == "presolved" for status in sheet.texts(step)], float)
+
+
+def _by_step(
+    sheet: Sheet | None, cases: Sequence[str], steps: Sequence[Step], read: Callable[[Sheet, str], Floats]
+) -> Floats:
+    """[case, step] NaN where nothing is recorded."""
+    table = np.full((len(cases), len(steps)), np.nan)
+    if sheet is not None:
+        recorded = [
+            at for at, step in enumerate(steps) if step.name.lower() in map(str.lower, sheet.headings)
+        ]
+        table[:, recorded] = _by_case(sheet, cases, [read(sheet, steps[at].name) for at in recorded])
+    return table
 
 
 def _by_case(sheet: Sheet, cases: Sequence[str], columns: Sequence[Floats]) -> Floats:

@@ -11,6 +11,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer
 
+from heurika.errors import HeurikaError
 from heurika.selection.replay import alone
 from heurika.selection.scenario import Scenario
 from heurika.selection.terms import Floats, Schedule
@@ -20,6 +21,7 @@ Predictor = Callable[[Floats], Floats]
 
 _TREES_IN_ALL = 1500  # shared among a method's forests, so that many solvers do not take hours
 _FEWEST_TREES, _MOST_TREES = 5, 100
+_MOST_PAIRED = 100
 
 
 class Baseline(NamedTuple):
@@ -47,6 +49,10 @@ def regression(scenario: Scenario) -> Baseline:
 
 def pairwise(scenario: Scenario) -> Baseline:
     """A random forest for each pair of solvers votes for one, having learnt most where they differ most."""
+    if len(scenario.solvers) > _MOST_PAIRED:
+        raise HeurikaError(
+            f"The pairwise baseline takes at most {_MOST_PAIRED} solvers. Choose another --method."
+        )
 
     def fit(values: Floats, losses: Floats) -> Predictor:
         pairs, forests = list(combinations(range(losses.shape[1]), 2)), {}

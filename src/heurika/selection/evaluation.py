@@ -74,11 +74,10 @@ class Evaluation(NamedTuple):
         for name, (results, solved, _) in self.outcomes.items():
             shortfalls = scenario.sign * (results - self.outcomes["vbs"].results)
             values = np.sort(results[solved] if scenario.goal == "time" else shortfalls)
-            places = np.unique(
-                np.linspace(0, len(values) - 1, min(len(values), _CURVE_POINTS)).round().astype(int)
-            )
+            steps = np.unique([*values[:: len(values) // _CURVE_POINTS + 1], *values[-1:]])
+            shares = np.searchsorted(values, steps, "right") / len(results)
             curves[name] = [
-                [float(f"{values[at]:.5g}"), round((at + 1) / len(results), 5)] for at in places.tolist()
+                [float(f"{x:.5g}"), round(y, 5)] for x, y in zip(steps, shares.tolist(), strict=True)
             ]
         return curves
 
@@ -112,7 +111,7 @@ def _row(measures: Measures, mean: str) -> dict[str, Any]:
     estimates: dict[str, Estimate | None] = measures._asdict()
     row: dict[str, Any] = {"verdict": estimates.pop("verdict")}
     for name, estimate in ({mean: estimates.pop("mean")} | estimates).items():
-        is_bounded = estimate is not None and math.isfinite(estimate.low)
+        is_bounded = estimate is not None and math.isfinite(estimate.high - estimate.low)
         row[name] = estimate and estimate.mean
         row[f"{name}_interval"] = [estimate.low, estimate.high] if estimate and is_bounded else None
     return row

@@ -1,5 +1,6 @@
 """How good a selection was, beside the single best solver (SBS) and the virtual best (VBS)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from heurika.analysis.intervals import Estimate, Verdict, estimate, verdict_of
 from heurika.selection.replay import Outcomes, replay_choices
 from heurika.selection.scenario import Scenario
+from heurika.selection.terms import Floats
 
 
 class Measures(NamedTuple):
@@ -36,13 +38,19 @@ def measure(scenario: Scenario, outcomes: Outcomes) -> Measures:
     if gaps.any():
         # The delta method: these terms have the ratio as their mean, and its sampling error as their own.
         ratio = gains.mean() / gaps.mean()
-        gap_closed = estimate((ratio + (gains - ratio * gaps) / gaps.mean()).tolist())
-    ps = estimate(outcomes.solved.astype(float).tolist())
+        most = math.inf if scenario.presolved.any() else 1  # only a feature step can beat the VBS
+        gap_closed = _within(-math.inf, most, ratio + (gains - ratio * gaps) / gaps.mean())
     return Measures(
-        estimate(outcomes.results.tolist()),
-        ps._replace(low=max(ps.low, 0.0), high=min(ps.high, 1.0)),
-        estimate(outcomes.ranks[np.any(scenario.solved, axis=1)].tolist()),
+        _within(0 if scenario.goal == "time" else -math.inf, math.inf, outcomes.results),
+        _within(0, 1, outcomes.solved.astype(float)),
+        _within(0, math.inf, outcomes.ranks[np.any(scenario.solved, axis=1)].astype(float)),
         estimate(gains.tolist()),
         gap_closed,
         verdict_of(gains.tolist()),
     )
+
+
+def _within(least: float, most: float, values: Floats) -> Estimate:
+    """The interval ends where the measure's range does."""
+    found = estimate(values.tolist())
+    return found._replace(low=max(found.low, float(least)), high=min(found.high, float(most)))

@@ -5,7 +5,7 @@ import numpy as np
 from heurika.selection.scenario import Scenario
 from heurika.selection.terms import PENALTY, Floats, Schedule, Slice
 
-_ALLOWANCES = (0.005, 0.02, 0.08)  # for features, as shares of the gap between SBS and VBS
+_ALLOWANCES = (0.005, 0.02, 0.08, 0.32)  # for features, as shares of the gap between SBS and VBS
 _MOST_TRIES = 3
 _TRY_BUDGETS = 0.1 * 0.5 ** np.arange(12)  # as shares of the cutoff
 _WASTE = 2  # a second spent in vain also shortens the real attempt, which costs about as much again
@@ -17,13 +17,15 @@ def step_sets(scenario: Scenario, importance: Floats) -> list[tuple[str, ...]]:
     if scenario.goal != "time":
         return [tuple(names)]
     best = scenario.results.min(axis=1)
-    gap = scenario.results.mean(axis=0).min() - best.mean()
+    gap = np.mean(scenario.results[:, scenario.single_best] - best)
     shares = dict(zip(scenario.features, importance, strict=True))
 
     def price(steps: tuple[str, ...]) -> float:
         """Their mean seconds, less the least that the cases which they solve would else have cost."""
-        paid = np.isin(names, steps)
-        seconds = np.minimum(scenario.step_seconds[:, paid].sum(axis=1), scenario.cutoff)
+        seconds, paid = (
+            np.minimum(scenario.seconds_of(steps), scenario.cutoff),
+            [name in steps for name in names],
+        )
         return max(0.0, float(np.mean(seconds - best * scenario.presolved[:, paid].any(axis=1))))
 
     def worth(steps: tuple[str, ...]) -> float:
@@ -36,7 +38,8 @@ def step_sets(scenario: Scenario, importance: Floats) -> list[tuple[str, ...]]:
         larger = [scenario.with_required([*last, name]) for name in names if name not in last]
         prices = np.array([price(steps) for steps in larger]) - price(last)
         gains = np.array([worth(steps) for steps in larger]) - worth(last)
-        growing.append(larger[np.argmin(prices if (prices <= 0).any() else prices / (gains + 1e-9))])
+        aim = larger[np.argmin(prices if (prices <= 0).any() else prices / (gains + 1e-9))]
+        growing.append(scenario.with_required([*last, next(name for name in aim if name not in last)]))
     affordable = ([steps for steps in growing if price(steps) <= share * gap][-1] for share in _ALLOWANCES)
     return list(dict.fromkeys([*affordable, growing[-1]]))
 
@@ -45,8 +48,7 @@ def opening_for(scenario: Scenario, steps: tuple[str, ...]) -> Schedule:
     """Quick tries, for as long as the time for features that they spare outweighs their own; then the steps."""
     if scenario.goal != "time":
         return steps
-    paid = np.isin([step.name for step in scenario.steps], steps)
-    times, delays = scenario.times, scenario.step_seconds[:, paid].sum(axis=1)
+    times, delays = scenario.times, scenario.seconds_of(steps)
     later = delays + times.min(axis=1)
     spared = np.where(later <= scenario.cutoff, later, PENALTY * scenario.cutoff)[:, None, None]
     budgets, tries = scenario.cutoff * _TRY_BUDGETS, list[Slice]()

@@ -22,6 +22,7 @@ from heurika.selection.selector import Selector, feature_row
 from heurika.selection.sources import TABLE_SUFFIXES
 from heurika.selection.terms import Schedule
 from heurika.store.database import Store
+from heurika.store.rows import PLAIN
 
 
 def pick(path: Path, sources: Sequence[str], columns: Roles) -> dict[str, Schedule]:
@@ -60,7 +61,10 @@ def _features_in(source: str, path: Path, selector: Selector, columns: Roles) ->
         cases = _measured(Programs.of(path), place)
     elif (find_root() / STATE_FOLDER).is_dir() and "/" not in source:
         with Store.open() as store:
-            cases = features_by_case(store, store.run("last" if source == "runs" else source))
+            run = store.run("last" if source == "runs" else source)
+            if run.kind != PLAIN:
+                raise HeurikaError(f"'{run.name}' is not a plain run. Name one that `heurika show` lists.")
+            cases = features_by_case(store, run)
     else:
         raise HeurikaError(f"There is no file or folder {source}. Name the cases to pick for.")
     _check(selector, {name for own in cases.values() for name in own}, source)
@@ -69,7 +73,8 @@ def _features_in(source: str, path: Path, selector: Selector, columns: Roles) ->
 
 def _measured(programs: Programs, inputs: Path) -> ByCase:
     with TemporaryDirectory() as scratch, Store(Path(scratch)) as store:
-        problem, tools, *_ = programs.unpack_measure(store.blobs)
+        problem, tools = programs.newest.problem, programs.newest.tools
+        programs.unpack(tools, store.blobs)
         cases = gather_cases(problem, tools, store, None, inputs)
         found = features_of(problem, tools, store, cases)
     return {case.name: own for case, own in zip(cases, found, strict=True)}

@@ -1,7 +1,6 @@
 """The programs of a selector that was trained from runs. They travel in its file, as the runs kept them."""
 
 import json
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -19,47 +18,43 @@ _RUNS = "runs.json"
 
 
 class Programs(NamedTuple):
-    path: str | Path
+    path: Path
     runs: Mapping[str, Run]  # by name
+    setups: Mapping[str, Setup]  # by name, for a project in the working folder
 
     @classmethod
-    def of(cls, path: str | Path) -> "Programs":
+    def of(cls, path: Path) -> "Programs":
         with opened(path) as archive:
             if _RUNS not in archive.namelist():
                 raise HeurikaError(
                     f"{path} was trained from a table, so it has no programs and cannot read inputs. "
                     "Train it from runs, or give `heurika select pick` a CSV file of features."
                 )
-            return cls(path, {run["name"]: Run(**run) for run in json.loads(archive.read(_RUNS))})
+            runs = {run["name"]: Run(**run) for run in json.loads(archive.read(_RUNS))}
+            return cls(
+                path.resolve(), runs, {name: Setup.of(run, str(Path.cwd())) for name, run in runs.items()}
+            )
 
-    def unpack(self, name: str, blobs: Blobs) -> Setup:
-        """The run's setup for a project in the working folder, with its program put among `blobs`."""
-        setup = Setup.of(self.runs[name], os.getcwd())
-        self._put(setup.program, blobs)
-        return setup
+    @property
+    def newest(self) -> Setup:
+        """Its problem and tools gave the features."""
+        return [*self.setups.values()][-1]
 
-    def unpack_measure(self, blobs: Blobs) -> Setup:
-        """The setup that says how to find an input's features."""
-        setup = Setup.of([*self.runs.values()][-1], os.getcwd())
-        self._put(_measuring_tools(setup), blobs)
-        return setup
-
-    def _put(self, bundle: Bundle, blobs: Blobs) -> None:
+    def unpack(self, bundle: Bundle, blobs: Blobs) -> None:
         with opened(self.path) as archive:
             for file in bundle.files:
                 blobs.put(archive.read(f"files/{file.digest}"))
 
 
-def attachments_of(setups: Iterable[tuple[Run, Setup]], blobs: Blobs) -> dict[str, bytes]:
-    runs, bundles = [], []
+def attachments_of(setups: Iterable[tuple[Run, Setup]], blobs: Blobs, *, judges: bool) -> dict[str, bytes]:
+    """The problem's tools come along only to measure features or, if `judges`, to tell whether a slice solved."""
+    runs, files = [], dict[str, bytes]()
     for run, setup in setups:
+        if not (setup.problem.measure or (judges and setup.problem.judge)):
+            setup = setup._replace(tools=Bundle(setup.tools.home))
         runs.append(run._replace(setup=setup.to_json())._asdict())
-        bundles += [setup.program, _measuring_tools(setup)]
-    digests = {file.digest for bundle in bundles for file in bundle.files}
-    return {_RUNS: json.dumps(runs).encode()} | {
-        f"files/{digest}": blobs.read(digest) for digest in sorted(digests)
-    }
-
-
-def _measuring_tools(setup: Setup) -> Bundle:
-    return setup.tools if setup.problem.measure else Bundle(setup.tools.home)
+        files |= {
+            f"files/{file.digest}": blobs.read(file.digest)
+            for file in setup.program.files + setup.tools.files
+        }
+    return {_RUNS: json.dumps(runs).encode(), **files}

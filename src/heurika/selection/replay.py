@@ -50,6 +50,15 @@ def replay(scenario: Scenario, schedules: Sequence[Schedule]) -> Outcomes:
     return _ranked(scenario, np.where(solved, ends, PENALTY * scenario.cutoff), solved, last)
 
 
+def losses_after(scenario: Scenario, steps: Schedule) -> Floats:
+    """[case, solver] What `alone` would cost with each solver."""
+    if scenario.goal != "time":
+        return scenario.losses
+    opening = replay(scenario, [steps] * len(scenario.cases))
+    ends = scenario.seconds_of(steps)[:, None] + scenario.times
+    return np.where(opening.solved[:, None] | (ends > scenario.cutoff), opening.results[:, None], ends)
+
+
 def alone(scenario: Scenario, solver: int, steps: Sequence[str] = ()) -> Schedule:
     """These steps, then one solver for all the time that is left."""
     return (*steps, Slice(scenario.solvers[solver], scenario.cutoff))

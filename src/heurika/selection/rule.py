@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from heurika.selection.replay import alone, replay
+from heurika.selection.replay import alone, losses_after
 from heurika.selection.scenario import Scenario
 from heurika.selection.terms import Bools, Floats, Ints, Schedule
 from heurika.selection.validation import random_folds
@@ -73,10 +73,7 @@ class _Splitter:
 
     def __init__(self, scenario: Scenario, steps: tuple[str, ...]) -> None:
         cases, self._values, self._columns = len(scenario.cases), scenario.values, scenario.readable(steps)
-        paid = (
-            replay(scenario, [alone(scenario, each, steps)] * cases) for each in range(len(scenario.solvers))
-        )
-        self.losses: Floats = scenario.sign * np.transpose([outcomes.results for outcomes in paid])
+        self.losses = losses_after(scenario, steps)
         self._bins = np.array([_binned(self._values[:, column]) for column in self._columns], int).reshape(
             -1, cases
         )

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from heurika.analysis.scale import Scale
 from heurika.errors import HeurikaError
 from heurika.problem import Problem
-from heurika.selection.terms import PENALTY, Bools, Floats, Goal, Ints
+from heurika.selection.terms import PENALTY, Bools, Floats, Goal, Ints, Schedule
+
+MOST_SOLVERS = 1000
 
 _LARGEST = 1e30
 
@@ -81,6 +83,11 @@ class Scenario(NamedTuple):
                 wanted.update(step.requires)
         return tuple(step.name for step in self.steps if step.name in wanted)
 
+    def seconds_of(self, schedule: Schedule) -> Floats:
+        """[case] What the feature steps in it take."""
+        seconds: Floats = self.step_seconds[:, [step.name in schedule for step in self.steps]].sum(axis=1)
+        return seconds
+
     def steps_for(self, columns: Iterable[int]) -> tuple[str, ...]:
         """What must be paid to read these features."""
         names = {self.features[column] for column in columns}
@@ -122,6 +129,8 @@ def make_scenario(
             f"{name}: there is nothing to choose from (solvers: {len(solvers)}, cases: {len(cases)}). "
             "Give the results of two or more solvers on the same cases."
         )
+    if len(solvers) > MOST_SOLVERS:
+        raise HeurikaError(f"{name} has over {MOST_SOLVERS:,} solvers. Check what names them, or give fewer.")
     if (goal == "time" or cutoff) and not 0 < cutoff < _LARGEST:
         raise HeurikaError(f"{name}: the cutoff must be above zero. Give it in seconds with --cutoff.")
     table = np.asarray(results, float).reshape(len(cases), len(solvers))

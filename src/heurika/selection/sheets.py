@@ -26,7 +26,9 @@ def read_csv(path: Path) -> Sheet:
     rows = list(_rows(path, text, separator))
     width = max((_filled(row) for _, row in rows[:_SAMPLE_ROWS]), default=0)
     # A title fills fewer cells than the headings do, of which only the first may be blank.
-    start = next((at for at, (_, row) in enumerate(rows) if _filled(row) >= max(2, width - 1)), len(rows))
+    start = next(
+        (at for at, (_, row) in enumerate(rows) if _filled(row) >= max(min(2, width), width - 1)), len(rows)
+    )
     if len(rows) - start < 2:
         raise HeurikaError(f"{path} holds no table. Give a row of headings, and rows of values under it.")
     headings = rows[start][1][: _filled(rows[start][1])]

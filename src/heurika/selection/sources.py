@@ -29,7 +29,7 @@ class Source(NamedTuple):
         if not self.runs:
             return {}
         with Store.open(folder) as store:
-            return attachments_of(self.runs, store.blobs)
+            return attachments_of(self.runs, store.blobs, judges=self.scenario.goal == "time")
 
 
 def read_source(

@@ -62,6 +62,8 @@ def read_runs(
         raise HeurikaError(f"{', '.join(results)} have no case in common. Run them on the same inputs.")
     if left_out := len(set.union(*digests) - shared):
         progress.say(f"{left_out:,} cases are left out, as not every run has them.")
+    if copies := sum(case.digest in shared for case in store.cases(runs[-1])) - len(shared):
+        progress.say(f"{copies:,} cases have the same input as another, and count as its repeats.")
     scale = scale_of(store, runs[-1])
     scale.cover(result.score for own in results.values() for result in own)
     is_raw = scale.scoring == "absolute"

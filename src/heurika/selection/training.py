@@ -101,9 +101,8 @@ def _assemble(scenario: Scenario, grown: Grown, opening: Schedule) -> Selector:
 
 def _after(opening: Schedule, scenario: Scenario) -> tuple[Floats, Floats]:
     """Each time as a share of what the opening leaves, infinite where it is of no use; and the opening's seconds."""
-    paid = [step.name in opening for step in scenario.steps]
     tries = sum(entry.seconds for entry in slices_of(opening))
-    delays = tries + scenario.step_seconds[:, paid].sum(axis=1)
+    delays = tries + scenario.seconds_of(opening)
     left = (scenario.cutoff - delays)[:, None]
     is_open = ~replay(scenario, [opening] * len(scenario.cases)).solved
     is_useful = is_open[:, None] & (scenario.times <= left) & (left > 0)

@@ -12,6 +12,7 @@ from heurika.selection.terms import Ints, Policy, Schedule
 Method = Callable[[Scenario], Policy]
 
 FOLDS = 10
+MOST_FOLDS = 250
 
 
 def random_folds(cases: int, count: int = FOLDS, seed: int = 0) -> Ints:
@@ -20,8 +21,8 @@ def random_folds(cases: int, count: int = FOLDS, seed: int = 0) -> Ints:
 
 def folds_of(scenario: Scenario, count: int | None = None) -> Ints:
     """Each case's fold: one of `count` at random or, without it, the scenario's own."""
-    if count is not None and count < 2:
-        raise HeurikaError("--folds must be 2 or more.")
+    if count is not None and not 2 <= count <= MOST_FOLDS:
+        raise HeurikaError(f"--folds must be from 2 to {MOST_FOLDS}.")
     if count is None and scenario.folds is not None:
         return scenario.folds
     return random_folds(len(scenario.cases), count or FOLDS)
@@ -33,8 +34,11 @@ def cross_validate(
     """Each case's schedule from when it was in the test fold. By default the folds are the scenario's own."""
     folds = folds_of(scenario) if folds is None else folds
     names = np.unique(folds)
-    if len(names) < 2:
-        raise HeurikaError(f"{scenario.name}: all cases are in one fold. Give more cases, or --folds 10.")
+    if not 2 <= len(names) <= MOST_FOLDS:
+        raise HeurikaError(
+            f"{scenario.name}: cross-validation takes 2 to {MOST_FOLDS} folds, and the cases fall into "
+            f"{len(names):,}. Give --folds 10, and at least two cases."
+        )
     schedules: list[Schedule] = [()] * len(scenario.cases)
     with Progress(label, len(names)) as bar:
         for name in names:

@@ -17,12 +17,14 @@ sections.selection = () => {
 
   const profile = chart(() => {
     const { curves, cutoff, method: chosen } = found();
-    const least = Math.min(...Object.values(curves).flat().map(([x]) => x).filter((x) => x > 0), isTimed() ? cutoff : Infinity);
+    const reached = Object.values(curves).flat().map(([x]) => x).filter((x) => x > 0);
+    const end = isTimed() ? cutoff : 1.05 * Math.max(0, ...reached) || 1;
+    const least = Math.min(end, ...reached);
     const dashes = ["dot", "dash", "dashdot", "longdash"];
     const traces = Object.entries(curves).map(([method, own]) => {
-      const points = isTimed() && own.length ? [...own, [cutoff, own.at(-1)[1]]] : own;
+      const points = [...own, [end, own.at(-1)?.[1] ?? 0]];
       return {
-        name: label(method), type: "scatter", mode: points.every(([x]) => x === points[0][0]) ? "markers" : "lines",
+        name: label(method), type: "scatter", mode: "lines",
         x: points.map(([x]) => (isTimed() ? Math.max(x, least) : x)), y: points.map(([, y]) => y),
         line: { color: colour(tint(method)), shape: "hv", width: method === chosen ? 2.5 : 1.5, dash: tint(method) === "soft" ? dashes.shift() : "solid" },
       };
@@ -67,7 +69,7 @@ sections.selection = () => {
     const evaluation = found();
     const showChange = signed(showMean);
     fill(summary,
-      element("div.tiles",
+      element("div.tiles", { style: "margin-bottom: 14px" },
         tile(`Against ${evaluation.sbs_solver} alone`, badge(evaluation.verdict), `${plural(evaluation.cases, "case")} in ${evaluation.folds} folds`),
         !isMissing(evaluation.gap_closed) && tile("Gap closed", twoPlaces(evaluation.gap_closed), span(evaluation.gap_closed_interval, twoPlaces)),
         tile(isTimed() ? "Seconds gained a case" : "Gain a case", showChange(evaluation.gain), span(evaluation.gain_interval, showChange))),
@@ -88,9 +90,9 @@ sections.selection = () => {
 
   draw();
   return [
-    card("selection", "Selection", which, summary),
-    card("portfolio", "Solvers", [], solvers),
+    Object.assign(card("selection", "Selection", which, summary), { style: "flex-basis: 100%" }),
     card("profile", "Performance profile", hint("Higher is better"), profile),
     card("gaps", "Gap closed", hint("With 95% intervals"), gaps),
+    card("portfolio", "Solvers", [], solvers),
   ];
 };

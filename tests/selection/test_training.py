@@ -1,0 +1,97 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+from heurika.selection import training
+from heurika.selection.aslib import read_aslib
+from heurika.selection.evaluation import METHODS, evaluate
+from heurika.selection.measures import measure
+from heurika.selection.replay import replay
+from heurika.selection.terms import main_slice, slices_of
+from heurika.selection.validation import cross_validate
+
+train = partial(training.train, trees=30)
+
+
+def test_it_pays_only_for_what_helps_and_spends_the_whole_cutoff(sized):
+    selector, unseen = train(sized()), sized(seed=1)
+    assert (selector.opening, selector.needed_features) == (("size",), ("N",))
+    schedules = selector.schedules(unseen.values)
+    assert measure(unseen, replay(unseen, schedules)).gap_closed.mean > 0.9
+    assert all(sum(entry.seconds for entry in slices_of(own)) == pytest.approx(100) for own in schedules)
+    assert selector.schedule({"N": 20, "noise": 0.5}) == selector.schedule([20, np.nan])
+
+
+def test_a_step_brings_those_that_it_requires(sized):
+    scenario = sized(values=sized().values[:, ::-1])
+    assert train(scenario).opening == ("size", "probe")
+
+
+def test_a_step_that_solves_cases_is_worth_its_price(sized):
+    results = sized().times
+    results[::3] = np.inf
+    scenario = sized(results=results, presolved=[[case % 3 == 0, False] for case in range(120)])
+    assert "probe" in train(scenario).opening
+
+
+def test_easy_cases_are_solved_before_dear_features(sized):
+    results = sized().times
+    results[::2, 0] = 0.1
+    (solver, seconds), step = train(sized(results=results, step_seconds=[15, 8])).opening
+    assert (solver, step) == ("exact", "size")
+    assert 0.1 <= seconds < 1
+
+
+def test_features_that_cost_more_than_they_give_are_not_bought(sized):
+    selector = train(sized(results=sized().times / 4, step_seconds=70))
+    assert (selector.opening, selector.needed_features) == ((), ())
+    assert {entry.solver for entry in selector.schedule({})} == {"exact", "greedy"}
+
+
+@pytest.mark.parametrize("goal", ["time", "max", "min"])
+def test_a_solver_that_always_wins_is_used_alone(sized, goal):
+    results = np.random.default_rng(0).uniform([10, 30], [20, 40], (120, 2))
+    selector = train(sized(results=results, goal=goal))
+    assert selector.schedule({}) == (("greedy" if goal == "max" else "exact", 100),)
+
+
+def test_scores_in_either_direction(sized):
+    for goal, sign in (("max", -1), ("min", 1)):
+        selector = train(sized(results=sign * 1e9 * sized().results, goal=goal))
+        assert [main_slice(selector.schedule({"N": size})).solver for size in (20, 80)] == ["exact", "greedy"]
+
+
+def test_noise_is_not_taken_for_a_gain(sized):
+    scenario = sized(results=np.random.default_rng(0).normal(size=(120, 2)), goal="max")
+    assert evaluate(scenario, folds=3).measures["selector"].verdict != "better"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_two_cases_with_no_values_are_enough_to_run(sized, method):
+    scenario = sized(cases=2, results=[[0, np.inf], [np.inf, np.inf]], values=np.full((2, 2), np.nan))
+    assert len(evaluate(scenario, [method]).schedules) == 2
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_schedule_owes_nothing_to_its_own_results_or_to_unpaid_features(sized, method):
+    scenario, tested = sized(cases=60, default_steps=["size"]), np.arange(60) % 3 == 0
+    folds = tested.astype(int)
+    changed = scenario._replace(
+        results=np.where(tested[:, None], 7, scenario.results),
+        solved=scenario.solved | tested[:, None],
+        step_seconds=np.where(tested[:, None], 90, scenario.step_seconds),
+        presolved=scenario.presolved | tested[:, None],
+        values=np.where(tested[:, None] & [False, True], 1 - scenario.values, scenario.values),
+    )
+    before, after = (cross_validate(each, METHODS[method], folds) for each in (scenario, changed))
+    assert before[::3] == after[::3]
+    assert before != after
+    assert {entry for schedule in before for entry in schedule if isinstance(entry, str)} == {"size"}
+    assert measure(scenario, replay(scenario, before)).gap_closed.mean > 0.4
+
+
+def test_a_real_scenario_on_which_schedules_matter(data):
+    scenario = read_aslib(data / "aslib" / "CPMP-2015")
+    schedules = cross_validate(scenario, train, scenario.folds % 2)
+    assert measure(scenario, replay(scenario, schedules)).gap_closed.low > 0.6
