@@ -1,7 +1,10 @@
 """What may be done before a case's features are known: which steps to pay for, and which solvers to try first."""
 
+from functools import cache
+
 import numpy as np
 
+from heurika.selection.replay import losses_after
 from heurika.selection.scenario import Scenario
 from heurika.selection.terms import PENALTY, Floats, Schedule, Slice
 
@@ -20,13 +23,10 @@ def step_sets(scenario: Scenario, importance: Floats) -> list[tuple[str, ...]]:
     gap = np.mean(scenario.results[:, scenario.single_best] - best)
     shares = dict(zip(scenario.features, importance, strict=True))
 
+    @cache
     def price(steps: tuple[str, ...]) -> float:
-        """Their mean seconds, less the least that the cases which they solve would else have cost."""
-        seconds, paid = (
-            np.minimum(scenario.seconds_of(steps), scenario.cutoff),
-            [name in steps for name in names],
-        )
-        return max(0.0, float(np.mean(seconds - best * scenario.presolved[:, paid].any(axis=1))))
+        """What they would cost the virtual best solver: their seconds, and the cases that they lose or solve."""
+        return max(0.0, float(np.mean(losses_after(scenario, steps).min(axis=1) - best)))
 
     def worth(steps: tuple[str, ...]) -> float:
         return sum(
