@@ -109,5 +109,5 @@ def _shown(scoring: str) -> Callable[..., str]:
 def _spanned(estimate: Estimate | None, show: Callable[[float], str]) -> str:
     if estimate is None:
         return ""
-    margin = max(estimate.high - estimate.mean, estimate.mean - estimate.low)
+    margin = float(f"{max(estimate.high - estimate.mean, estimate.mean - estimate.low):.3g}")
     return show(estimate.mean) + (f" ± {show(margin)}" if 0 < margin < math.inf else "")

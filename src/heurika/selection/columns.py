@@ -18,11 +18,11 @@ _NAMES = {
     "cutoff": "cutoff time_limit timelimit",
     "feature_time": "feature_time features_time feature_cost feature_costs feature_seconds",
 }
-_HINDSIGHT = (
+_IDLE_OR_HINDSIGHT = (
     "vbs sbs oracle virtual_best best best_solver best_time best_score best_known winner label relative rank "
-    "answer timeout memory memory_mb machine message repeat repetition rep"
+    "answer timeout memory memory_mb machine message repeat repetition rep note notes comment remarks"
 )
-_NOT_FEATURES = frozenset(" ".join([*_NAMES.values(), _HINDSIGHT]).split())
+_NOT_FEATURES = frozenset(" ".join([*_NAMES.values(), _IDLE_OR_HINDSIGHT]).split())
 _FEATURE = re.compile(r"(feature|feat|f)_.+")
 _RESULT = re.compile(r"(time|runtime|score)_.+|.+_(time|runtime|score)")
 

@@ -1,5 +1,6 @@
 """The columns of a CSV file that describe a case, whatever was run on it."""
 
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from heurika.selection.sheets import read_csv
 from heurika.selection.texts import MISSING, Sheet
 
 ByCase = dict[str, dict[str, Value]]
+
+_FIGURE = re.compile(r"[-+$]?(\.?\d[\d.,'_\s]*+(e[-+]?\d+)?%?|inf(inity)?)", re.IGNORECASE)
 
 
 def read_features(path: Path, features: Sequence[str], columns: Roles) -> ByCase:
@@ -56,6 +59,4 @@ def values_by_case(
 
 def _are_figures(texts: Sequence[str]) -> bool:
     """Where most are, the others are slips to point out, and not the words of a category."""
-    return 2 * sum(not text.strip("0123456789+-.,eE%$'_ ") and text not in "eE" for text in texts) > len(
-        texts
-    )
+    return 2 * sum(bool(_FIGURE.fullmatch(text)) for text in texts) > len(texts)

@@ -30,21 +30,22 @@ class Forest(NamedTuple):
 
 def likeness(leaves: Ints, known: Ints) -> Floats:
     """[case, known case] Each tree shares one vote among the known cases in the leaf that a case ends in."""
-    return np.array([_votes(known == own) for own in leaves])
+    return np.array([_votes(known == own) for own in leaves], np.float32)
 
 
 def likeness_out_of_bag(known: Ints, unseen: Bools, count: int) -> Floats:
     """The same for the first `count` known cases as if they were new: by the trees that never saw them."""
     weights = np.empty((count, len(known)), np.float32)
-    by_tree = np.ascontiguousarray(known.T)
     for case in range(count):
-        shares_leaf = (by_tree[unseen[case]] == known[case, unseen[case], None]).T
+        shares_leaf = (known == known[case]) & unseen[case]
         shares_leaf[case] = False
         weights[case] = _votes(shares_leaf)
     return weights
 
 
 def _votes(shares_leaf: Bools) -> Floats:
-    members = shares_leaf.astype(np.float32)
-    votes: Floats = members @ (1 / np.maximum(members.sum(axis=0), 1))
-    return votes / max(float(votes.sum()), 1)
+    """From [known case, tree], of which little is true."""
+    cases, trees = np.divmod(np.flatnonzero(shares_leaf), shares_leaf.shape[1])
+    votes = np.bincount(cases, 1 / np.bincount(trees)[trees], len(shares_leaf))
+    shares: Floats = votes / max(votes.sum(), 1)
+    return shares

@@ -8,7 +8,7 @@ from heurika.selection.replay import losses_after
 from heurika.selection.scenario import Scenario
 from heurika.selection.terms import PENALTY, Floats, Schedule, Slice
 
-_ALLOWANCES = (0.005, 0.02, 0.08, 0.32)  # for features, as shares of the gap between SBS and VBS
+_ALLOWANCES = (0.005, 0.02, 0.08, 0.32)  # for steps beyond the first, as shares of the gap from SBS to VBS
 _MOST_TRIES = 3
 _TRY_BUDGETS = 0.1 * 0.5 ** np.arange(12)  # as shares of the cutoff
 _WASTE = 2  # a second spent in vain also shortens the real attempt, which costs about as much again
@@ -17,7 +17,7 @@ _WASTE = 2  # a second spent in vain also shortens the real attempt, which costs
 def step_sets(scenario: Scenario, importance: Floats) -> list[tuple[str, ...]]:
     """Sets of steps that are worth a trial, from none to all. Steps join in order of importance for their price."""
     names = [step.name for step in scenario.steps]
-    if scenario.goal != "time":
+    if scenario.goal != "time" or not names:
         return [tuple(names)]
     best = scenario.results.min(axis=1)
     gap = np.mean(scenario.results[:, scenario.single_best] - best)
@@ -40,8 +40,9 @@ def step_sets(scenario: Scenario, importance: Floats) -> list[tuple[str, ...]]:
         gains = np.array([worth(steps) for steps in larger]) - worth(last)
         aim = larger[np.argmin(prices if (prices <= 0).any() else prices / (gains + 1e-9))]
         growing.append(scenario.with_required([*last, next(name for name in aim if name not in last)]))
-    affordable = ([steps for steps in growing if price(steps) <= share * gap][-1] for share in _ALLOWANCES)
-    return list(dict.fromkeys([*affordable, growing[-1]]))
+    limits = (price(growing[1]) + share * gap for share in _ALLOWANCES)
+    affordable = ([steps for steps in growing if price(steps) <= limit][-1] for limit in limits)
+    return list(dict.fromkeys([(), *affordable, growing[-1]]))
 
 
 def opening_for(scenario: Scenario, steps: tuple[str, ...]) -> Schedule:

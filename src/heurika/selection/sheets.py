@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from heurika import progress
 from heurika.errors import HeurikaError
 from heurika.selection.texts import Sheet, read_text
 
@@ -16,6 +17,7 @@ _SAMPLE_ROWS = 60
 _COMMA_NUMBER = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _POINT_NUMBER = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_SUMMARY = re.compile(r"(total|sum|mean|average|avg|median|std|par10):?", re.IGNORECASE)
 _INDEX = re.compile(r"|Unnamed: \d+")  # pandas' headings for its row labels
 
 
@@ -35,14 +37,15 @@ def read_csv(path: Path) -> Sheet:
     sheet = Sheet(path, [("" if _INDEX.fullmatch(heading) else heading) for heading in headings], [], [])
     if twice := [heading for heading, count in Counter(sheet.headings).items() if heading and count > 1]:
         raise HeurikaError(f"{path}, line {rows[start][0]}: two columns are called '{twice[0]}'. Rename one.")
+    repeated = {label for label, count in Counter(row[0] for _, row in rows).items() if count > 1}
+    while len(rows) > start + 2 and _SUMMARY.fullmatch(rows[-1][1][0]) and rows[-1][1][0] not in repeated:
+        progress.say(f"{path}, line {rows.pop()[0]}: this row sums up the others, and is left out.")
     for line, row in rows[start + 1 :]:
         if row[: len(headings)] != headings:
-            sheet.rows.append(row[: len(headings)] + [""] * (len(headings) - len(row)))
+            sheet.rows.append(row[: len(headings)])
             sheet.lines.append(line)
-            if _filled(row) > len(headings):
-                sheet.fail(
-                    -1, f"{_filled(row)} values under {len(headings)} headings. Quote what holds a separator."
-                )
+            if not _filled(row) <= len(headings) <= len(row):
+                sheet.fail(-1, f"{len(row)} values under {len(headings)} headings. Mend it, or its quotes.")
     return sheet._replace(decimal_comma=_has_decimal_commas(sheet))
 
 
