@@ -6,24 +6,23 @@ python benchmarks/policies_peer.py reward [--envs Acrobot Taxi] [--seconds 12] [
 
 import argparse
 import statistics
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
+from policies import trained
 from policies_envs import TUNED, UNSEEN, Idle
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from heurika.learning.device import choose_device
-from heurika.policies import Policy, PPOSettings, improve, make_environment
+from heurika.policies import PPOSettings, make_environment
 from heurika.policies.settings import NUM_ENVS
-from heurika.store.database import Store
+from heurika.policies.spaces import read_masks
 
-RELU = {"policy_kwargs": {"activation_fn": torch.nn.ReLU}}
+SILU = {"policy_kwargs": {"activation_fn": torch.nn.SiLU}}
 LARGE = {"n_steps": 64, "batch_size": 512, "n_epochs": 4}
 PEER_SETTINGS = {  # copies of the environment, whether to normalise, and MaskablePPO's options
     "default": (8, False, {"n_steps": 256}),
@@ -39,7 +38,7 @@ PEER_SETTINGS = {  # copies of the environment, whether to normalise, and Maskab
             "gae_lambda": 0.9,
             "ent_coef": 0.01,
         }
-        | RELU,
+        | SILU,
     ),
 }
 
@@ -101,21 +100,8 @@ def peer_rewards(factory, setting, seed, stops):
         yield play(factory, decide)
 
 
-def trained(factory, settings, seed=0, copies=NUM_ENVS):
-    env = make_environment(factory, copies)
-    torch.manual_seed(seed)
-    policy = Policy(env.spec, "executor", spaces=env.spaces)
-    with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
-        run = store.add_run(None, setup={}, params={})
-        return policy, improve(
-            policy, env, settings, store=store, run=run, seed=seed, clock=time.process_time
-        )
-
-
 def own_reward(factory, seed, seconds):
-    from heurika.policies.spaces import read_masks
-
-    policy, _ = trained(factory, PPOSettings(time=seconds), seed)
+    policy, _ = trained(make_environment(factory, NUM_ENVS), "executor", PPOSettings(time=seconds), seed)
 
     def decide(views, envs):
         masks = (
@@ -149,20 +135,19 @@ def reward(options):
 
 
 def speed(options):
-    """Both sides have two towers of 64 by 64 with ReLU, and make every gradient step of 4 epochs."""
+    """Both sides have two towers of 64 by 64 with SiLU, and make every gradient step of 4 epochs."""
     for slots, choices, updates in ((8, 8, 3), (35, 20, 1)):
         factory, steps, rates = partial(Idle, slots, choices), updates * 64 * 64, []
         for _ in range(options.seeds):
-            model = MaskablePPO("MlpPolicy", DummyVecEnv([factory] * 64), device="cpu", **LARGE, **RELU)
+            model = MaskablePPO("MlpPolicy", DummyVecEnv([factory] * 64), device="cpu", **LARGE, **SILU)
             began = time.process_time()
             model.learn(steps)
             peer = steps / (time.process_time() - began)
-            alike = trained(
-                factory,
-                PPOSettings(steps=3 * steps, horizon=64, batch=512, epochs=4, target_kl=1e9),
-                copies=64,
-            )[1]
-            default = trained(factory, PPOSettings(steps=3 * steps))[1]
+            same = PPOSettings(steps=3 * steps, horizon=64, batch=512, epochs=4, target_kl=1e9)
+            _, alike = trained(make_environment(factory, 64), "executor", same)
+            _, default = trained(
+                make_environment(factory, NUM_ENVS), "executor", PPOSettings(steps=3 * steps)
+            )
             rates.append((peer, alike.steps / alike.seconds, default.steps / default.seconds))
         peer, alike, default = map(statistics.median, zip(*rates, strict=True))
         print(

@@ -69,7 +69,6 @@ def test_a_training_is_resumed_extended_and_started_from(train, monkeypatch):
     for words, message in {
         "--env docks --steps 8 --start pole.safetensors": "is for slots of sizes",
         "--env CartPole-v1 --steps 8 --start pole.safetensors -o pole.safetensors": "is an input",
-        "--env CartPole-v1 --steps 8 --start pole.safetensors --design rerank": "do not fit rerank",
     }.items():
         with pytest.raises(HeurikaError, match=message):
             train(words)

@@ -57,12 +57,15 @@ def test_only_real_steps_are_trained_on_and_only_truncation_has_a_future(mode, e
     policy, collector = Policy(env.spec, "parallel"), Collector(env, 0)
     encode = policy.encode
     policy.encode = lambda seen: encode(seen)._replace(appraisal=seen.features[:, 0])
-    policy.values = lambda encoded: 10 * encoded.appraisal  # the value of a state is ten times its time
+    policy.value.forward = lambda appraisal, ages: (
+        10 * appraisal
+    )  # the value of a state is ten times its time
     horizon = 8 if mode == AutoresetMode.NEXT_STEP else 6
     experience = collector.collect(policy, PPOSettings(gamma=0.5, gae_lambda=1), horizon)
     last = 1 + 0.5 * 30 * (ending == "truncated")
     assert experience.seen.features[::2, 0].tolist() == [0, 1, 2] * 2
     assert experience.returns[::2].tolist() == [1.5 + last / 4, 1 + last / 2, last] * 2
+    assert experience.ages.tolist() == experience.seen.features[:, 0].tolist()
     assert collector.finished == [3] * 4
 
 

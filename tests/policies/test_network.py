@@ -4,8 +4,8 @@ import torch
 
 from heurika.policies.network import encoders
 from heurika.policies.network.attention import Layout
-from heurika.policies.network.heads import Value
 from heurika.policies.network.moments import Moments
+from heurika.policies.network.value import Value
 
 
 def test_skipping_absent_entities_and_inactive_slots_changes_nothing(scene, monkeypatch):

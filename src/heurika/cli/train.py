@@ -46,7 +46,7 @@ class Subject:
         None
     )
     seeds: Annotated[str | None, Parameter(name=("--seeds", "--seed"))] = None
-    num_envs: int = NUM_ENVS
+    num_envs: Annotated[int, Parameter(name=("--num-envs", "--envs"))] = NUM_ENVS
     groups: str | None = None
     start: str | None = None
     teacher: str | None = None

@@ -1,7 +1,8 @@
 """From what `--env` names to a batched environment."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -43,6 +44,16 @@ def make_environment(source: Source, num_envs: int) -> Environment:
         f"{name_of(source)} made a {type(made).__name__}, which is no environment. Subclass gymnasium.Env, or "
         "give it `spec`, `num_envs`, `reset` and `step`, as heurika.policies.Environment has."
     )
+
+
+@contextmanager
+def opened(source: Source, num_envs: int) -> Iterator[Environment]:
+    env = make_environment(source, num_envs)
+    try:
+        yield env
+    finally:
+        if hasattr(env, "close"):
+            env.close()
 
 
 def name_of(source: Source) -> str:

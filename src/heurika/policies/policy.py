@@ -14,7 +14,7 @@ from heurika.policies.designs import BY_NAME
 from heurika.policies.designs.base import Sample
 from heurika.policies.environment import Environment, Observation, completed
 from heurika.policies.network.encoders import Encoded, encoder_of
-from heurika.policies.network.heads import Value
+from heurika.policies.network.value import Value
 from heurika.policies.settings import Architecture
 from heurika.policies.spaces import Spaces, read_masks
 from heurika.policies.spec import NONE, Ints, Spec
@@ -66,7 +66,14 @@ class Policy(nn.Module):
         write_atomically(path, self.to_bytes())
 
     def take_weights(self, other: "Policy") -> None:
-        self.load_state_dict(other.state_dict())
+        """All that fit. Of another design, that is the encoder, the value and, but for `joint`, the head."""
+        own = self.state_dict()
+        fitting = {
+            name: new
+            for name, new in other.state_dict().items()
+            if name in own and own[name].shape == new.shape
+        }
+        self.load_state_dict(own | fitting)
         self.is_new = False
 
     @property
@@ -110,8 +117,9 @@ class Policy(nn.Module):
     def encode(self, seen: Observation) -> Encoded:
         return self.encoder(seen)  # type: ignore[no-any-return]
 
-    def values(self, encoded: Encoded) -> Tensor:
-        return self.value(encoded.appraisal)  # type: ignore[no-any-return]
+    def values(self, encoded: Encoded, ages: Tensor | None = None) -> Tensor:
+        """`ages` counts the steps of each episode so far."""
+        return self.value(encoded.appraisal, ages)  # type: ignore[no-any-return]
 
     def tensors(self, observation: Observation) -> Observation:
         """What the encoder reads. The masks are the design's business."""

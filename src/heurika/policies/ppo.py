@@ -58,7 +58,7 @@ def loss_of(
     clipped, advantages = ratios.clamp(1 - settings.clip, 1 + settings.clip), batch.advantages[:, None]
     gain = torch.minimum(ratios * advantages, clipped * advantages).sum()
     entropy = entropies.sum()
-    value_error = policy.value.errors(encoded.appraisal, batch.returns).sum()
+    value_error = policy.value.errors(encoded.appraisal, batch.returns, batch.ages).sum()
     loss = (VALUE_WEIGHT * value_error - policy_weight * (gain + entropy_weight * entropy)) / len(ratios)
     with torch.no_grad():
         terms = batch.log_probs.count_nonzero().clamp(min=1)
@@ -189,6 +189,7 @@ def _learn(
         policy.encoder.absorb(experience.seen)
         policy.is_new = False
     policy.value.absorb(experience.returns)
+    policy.value.ages.absorb(experience.ages[:, None])
     weights = {
         "entropy_weight": settings.entropy * (1 - share),
         "policy_weight": float(updates >= settings.value_warm_up),

@@ -1,6 +1,6 @@
 """Plays a policy for a stretch, and works out each step's advantage."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -24,60 +24,59 @@ class Experience(NamedTuple):
     corrected: Tensor  # [step, slot]
     advantages: Tensor
     returns: Tensor
+    ages: Tensor  # the steps of its episode before it
 
 
 class Collector:
     def __init__(self, env: Environment, seed: int) -> None:
         self.env, self.observation = env, checked_reset(env, seed)
         self.finished: list[float] = []  # the rewards of whole episodes, until a reader clears it
-        self._earned = np.zeros(env.num_envs)
+        self._earned, self._ages = np.zeros(env.num_envs), np.zeros(env.num_envs, np.float32)
 
     def collect(self, policy: Policy, settings: PPOSettings, horizon: int) -> Experience | None:
         """None if the environment ignored every action."""
-        shape, moments = (horizon, self.env.num_envs), []
-        rewards, values = np.empty(shape), np.empty((horizon + 1, shape[1]))
-        has_ended, ignored = np.empty(shape, bool), np.empty(shape, bool)
         with torch.inference_mode():
-            for now in range(horizon):
-                seen = policy.tensors(self.observation)
-                encoded = policy.encode(seen)
-                sample = policy.design.sample(encoded, policy.turn(self.env, self.observation))
-                values[now] = policy.values(encoded).cpu().numpy()
-                step = checked_step(self.env, sample.actions)
-                rewards[now], has_ended[now], ignored[now] = (
-                    step.rewards,
-                    step.terminated | step.truncated,
-                    step.ignored,
-                )
-                if (
-                    step.final is not None
-                ):  # a truncated episode would have gone on, so its future still counts
-                    rewards[now, step.truncated] += settings.gamma * _values(policy, step.final)
-                self._tally(step.rewards, has_ended[now])
-                self.observation = step.observation
-                moments.append((seen, sample.draw, sample.log_probs, sample.intents, sample.actions))
-            values[horizon] = _values(policy, self.observation)
-        gains = advantages(rewards, values, has_ended, settings.gamma, settings.gae_lambda)
-        observations, draws, log_probs, intents, actions = zip(*moments, strict=True)
-        intended, taken = np.vstack(intents), np.vstack(actions)
-        arrays = (
-            taken,
-            intended != taken,
-            gains.ravel().astype("f"),
-            (gains + values[:-1]).ravel().astype("f"),
-        )
-        tensors = (torch.from_numpy(array).to(policy.device) for array in arrays)
-        experience = Experience(joined(observations), joined(draws), torch.cat(log_probs), *tensors)
-        if ignored.all():
-            return None
-        return (
-            rows_of(experience, torch.from_numpy(np.flatnonzero(~ignored))) if ignored.any() else experience
-        )
+            played = [self._step(policy, settings.gamma) for _ in range(horizon)]
+            last = _values(policy, self.observation, self._ages)
+        seen, appraisals, samples, steps, ages = zip(*played, strict=True)
+        draws, log_probs, intents, actions = zip(*samples, strict=True)
+        rewards, has_ended, ignored = map(np.array, zip(*steps, strict=True))
 
-    def _tally(self, rewards: Floats, has_ended: Bools) -> None:
+        def tensor(rows: Any, dtype: Any = None) -> Tensor:
+            return torch.from_numpy(np.concatenate(rows, dtype=dtype)).to(policy.device)
+
+        with torch.no_grad():
+            values = policy.value(torch.cat(appraisals), tensor(ages)).view(horizon, -1).cpu().numpy()
+        gains = advantages(rewards, np.vstack([values, last]), has_ended, settings.gamma, settings.gae_lambda)
+        experience = Experience(
+            joined(seen),
+            joined(draws),
+            torch.cat(log_probs),
+            actions=tensor(actions),
+            corrected=tensor(actions) != tensor(intents),
+            advantages=tensor(gains, "f"),
+            returns=tensor(gains + values, "f"),
+            ages=tensor(ages),
+        )
+        if not ignored.any():
+            return experience
+        return None if ignored.all() else rows_of(experience, torch.from_numpy(np.flatnonzero(~ignored)))
+
+    def _step(self, policy: Policy, gamma: float) -> tuple[Any, ...]:
+        seen, ages = policy.tensors(self.observation), self._ages
+        encoded = policy.encode(seen)
+        sample = policy.design.sample(encoded, policy.turn(self.env, self.observation))
+        self.observation, rewards, terminated, truncated, final, ignored = checked_step(
+            self.env, sample.actions
+        )
+        has_ended = terminated | truncated
         self._earned += rewards
         self.finished += self._earned[has_ended].tolist()
         self._earned[has_ended] = 0
+        self._ages = (ages + ~ignored) * ~has_ended
+        if final is not None:  # a truncated episode would have gone on, as if from a new start
+            rewards[truncated] += gamma * _values(policy, final, self._ages[truncated])
+        return seen, encoded.appraisal, sample, (rewards, has_ended, ignored), ages
 
 
 def advantages(rewards: Floats, values: Floats, has_ended: Bools, gamma: float, decay: float) -> Floats:
@@ -89,5 +88,6 @@ def advantages(rewards: Floats, values: Floats, has_ended: Bools, gamma: float, 
     return gains
 
 
-def _values(policy: Policy, observation: Observation) -> Floats:
-    return policy.values(policy.encode(policy.tensors(observation))).cpu().numpy()
+def _values(policy: Policy, observation: Observation, ages: Floats) -> Floats:
+    encoded = policy.encode(policy.tensors(observation))
+    return policy.values(encoded, torch.from_numpy(ages).to(policy.device)).cpu().numpy()

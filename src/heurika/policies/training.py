@@ -2,8 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from heurika.learning.checkpoints import add_part
 from heurika.learning.device import choose_device
 from heurika.policies.designs import joint
 from heurika.policies.environment import Environment
-from heurika.policies.loading import make_environment
+from heurika.policies.loading import opened
 from heurika.policies.plan import ALL, Plan, load_plan, save_plan
 from heurika.policies.policy import Policy
 from heurika.policies.ranking import Training, summarise
@@ -44,7 +42,7 @@ def train(
     """Writes the best policy of the design that fits to `plan.output`, or to a file named after the run."""
     chosen = choose_device(device, threads)
     _check_output(plan)
-    with _opened(plan) as env, Store(find_root() / STATE_FOLDER) as store:
+    with opened(plan.env, 1) as env, Store(find_root() / STATE_FOLDER) as store:
         store.check_unused(name)
         plan, facts = _settled(plan, env), _facts(plan, env, store)
         trials = Trials(store, plan, facts, env, chosen)
@@ -79,7 +77,7 @@ def resume(
         ppo = earlier.ppo if steps is None and time is None else replace(earlier.ppo, steps=steps, time=time)
         plan = replace(earlier, ppo=ppo, output=str(Path(output).absolute()) if output else earlier.output)
         _check_output(plan)
-        with _opened(plan) as env:
+        with opened(plan.env, 1) as env:
             facts = load_facts(store, run)
             if facts.shape != str(env.spec):
                 raise HeurikaError(
@@ -112,16 +110,6 @@ def _carry_on(store: Store, run: Run, trials: Trials) -> Training:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, store.blobs.read(training.best.weights))
     return training
-
-
-@contextmanager
-def _opened(plan: Plan) -> Iterator[Environment]:
-    env = make_environment(plan.env, plan.num_envs)
-    try:
-        yield env
-    finally:
-        if hasattr(env, "close"):
-            env.close()
 
 
 def _settled(plan: Plan, env: Environment) -> Plan:

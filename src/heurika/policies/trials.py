@@ -11,7 +11,8 @@ from heurika.learning.device import seed_torch
 from heurika.policies.environment import Environment
 from heurika.policies.evaluation import choose_manner, evaluate
 from heurika.policies.imitation import imitate
-from heurika.policies.loading import make_environment
+from heurika.policies.loading import opened
+from heurika.policies.opponents import Pool
 from heurika.policies.plan import Plan
 from heurika.policies.policy import Policy
 from heurika.policies.ppo import improve
@@ -27,19 +28,23 @@ class Trials:
     store: Store
     plan: Plan
     facts: Facts
-    env: Environment
+    env: Environment  # of one copy, to read the shapes from and to replay logs on
     device: torch.device
 
     def carry_out(self, run: Run, ppo: PPOSettings) -> Trial:
         design, seed, plan = str(run.params["design"]), int(run.params["seed"]), self.plan
         progress.say(f"{design}, seed {seed}: training on {self.device}")
         policy, labels, effort = self.new_policy(design, seed), None, Effort()
-        if plan.imitates:
-            labels = self._imitate(policy, run, seed)
-        if ppo.has_budget:
-            effort = improve(policy, self.env, ppo, store=self.store, run=run, seed=seed)
-        choose_manner(policy, self.env, episodes=plan.episodes, longest=plan.longest)
-        evaluation = evaluate(policy, self.env, episodes=plan.episodes, longest=plan.longest)
+        with opened(plan.env, plan.num_envs) as env:
+            if plan.imitates:
+                labels = self._imitate(policy, env, run, seed)
+            if ppo.has_budget:
+                pool = Pool(policy, env, seed=seed) if hasattr(env, "set_opponent") else None
+                effort = improve(policy, env, ppo, store=self.store, run=run, seed=seed, after_update=pool)
+        # A new environment, which has its own opponent again.
+        with opened(plan.env, min(plan.num_envs, plan.episodes or plan.num_envs)) as env:
+            choose_manner(policy, env, episodes=plan.episodes, longest=plan.longest)
+            evaluation = evaluate(policy, env, episodes=plan.episodes, longest=plan.longest)
         trial = Trial(design, seed, self.store.blobs.put(policy.to_bytes()), effort, evaluation, labels)
         save_trial(self.store, run, trial)
         return trial
@@ -53,15 +58,10 @@ class Trials:
         if start:
             if str(start.spec) != str(spec):
                 raise HeurikaError(f"{self.plan.start} is for {start.spec}, but {self.plan.env} has {spec}.")
-            if _layers(start) != _layers(policy):
-                raise HeurikaError(
-                    f"{self.plan.start} is of the design {start.design_name}, whose weights do not fit {design}. "
-                    "Leave out --design."
-                )
             policy.take_weights(start)
         return policy.to(self.device)
 
-    def _imitate(self, policy: Policy, run: Run, seed: int) -> Labels:
+    def _imitate(self, policy: Policy, env: Environment, run: Run, seed: int) -> Labels:
         store, plan = self.store, self.plan
         for digest, counts in store.records(run, "imitated", version=VERSION):
             policy.take_weights(Policy.load(store.blobs.path(digest)))
@@ -69,11 +69,11 @@ class Trials:
         logged = None
         if self.facts.logs:
             episodes = read_episodes(store.blobs.read(self.facts.logs), str(plan.logs), self.env)
-            logged = replay(policy, make_environment(plan.env, 1), episodes, plan.ppo.gamma)
-        teacher = teacher_named(plan.teacher, self.env) if plan.teacher else None
+            logged = replay(policy, self.env, episodes, plan.ppo.gamma)
+        teacher = teacher_named(plan.teacher, env) if plan.teacher else None
         labels = imitate(
             policy,
-            self.env,
+            env,
             plan.imitation,
             store=store,
             run=run,
@@ -86,7 +86,3 @@ class Trials:
         for fit in store.children(run):
             Checkpoints(store, fit).clear()
         return labels
-
-
-def _layers(policy: Policy) -> dict[str, torch.Size]:
-    return {name: weights.shape for name, weights in policy.state_dict().items()}

@@ -107,7 +107,9 @@ def test_the_gradient_is_unbiased_through_the_executor_unless_corrected_slots_ar
     # The loss is a mean, so weighting each advantage by its chance gives the estimate's expectation.
     log_probs = made.design.score(made.encoded(), draw).log_probs.detach()
     weighted, corrected = len(rewards) * chances.detach() * rewards, torch.tensor(actions != COMBINATIONS)
-    batch = Experience(made.seen, draw, log_probs, torch.tensor(actions), corrected, weighted, rewards)
+    batch = Experience(
+        made.seen, draw, log_probs, torch.tensor(actions), corrected, weighted, rewards, 0 * rewards
+    )
     settings = PPOSettings(drop_corrected=drop_corrected, joint_ratio=joint_ratio)
     [estimate] = torch.autograd.grad(
         -loss_of(made.policy, batch, settings, entropy_weight=0)[0], made.design.head.bias

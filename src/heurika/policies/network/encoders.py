@@ -48,34 +48,28 @@ class Queries(nn.Module):
 
 
 class MLP(nn.Module):
-    """One tower for the policy and one for the value, over everything laid flat.
-
-    They go through each layer side by side, since a network this small pays by the call.
-    """
+    """One tower for the policy and one for the value, over everything laid flat."""
 
     def __init__(self, spec: Spec, architecture: Architecture) -> None:
         super().__init__()
         inputs = spec.features + spec.entities * (spec.entity_features + 1)
-        width, layers = architecture.width, max(1, architecture.layers)
+        sizes = [inputs, *[architecture.width] * max(1, architecture.layers)]
         self.moments = Moments(inputs)
-        self.weights = nn.ParameterList(_twins(size, width) for size in [inputs, *[width] * (layers - 1)])
-        self.biases = nn.Parameter(torch.zeros(layers, 2, 1, width))
+        self.actor, self.critic = _tower(sizes), _tower(sizes)
         self.queries = Queries(spec, architecture) if architecture.slot_layers else None
 
     def absorb(self, seen: Observation) -> None:
         self.moments.absorb(_flat(seen))
 
     def forward(self, seen: Observation) -> Encoded:
-        hidden = self.moments(_flat(seen)).expand(2, -1, -1)
-        for weight, bias in zip(self.weights.parameters(), self.biases.unbind(), strict=True):
-            hidden = ACT(torch.baddbmm(bias, hidden, weight))
-        state, appraisal = hidden.unbind()
+        inputs = self.moments(_flat(seen))
+        state = self.actor(inputs)
         queries = state[:, None]
         if self.queries is not None:
             queries = self.queries(
                 queries, seen.active, (queries, Layout(torch.ones_like(seen.active[:, :1])))
             )
-        return Encoded(state, queries, None, appraisal)
+        return Encoded(state, queries, None, self.critic(inputs))
 
 
 class Transformer(nn.Module):
@@ -144,19 +138,12 @@ def _flat(seen: Observation) -> Tensor:
     return torch.cat([part.float() for part in parts if part.shape[1]], 1)
 
 
-ACT, GAIN = torch.relu_, 2**0.5
-
-
-def _twins(inputs: int, outputs: int) -> Tensor:
-    return torch.stack([nn.init.orthogonal_(torch.empty(inputs, outputs), GAIN) for _ in range(2)])
-
-
 def _tower(sizes: list[int]) -> nn.Sequential:
     layers: list[nn.Module] = []
     for inputs, outputs in pairwise(sizes):
         linear = nn.Linear(inputs, outputs)
-        nn.init.orthogonal_(linear.weight, 2**0.5)
-        layers += [linear, nn.ReLU()]
+        nn.init.orthogonal_(linear.weight)
+        layers += [linear, nn.SiLU()]
     return nn.Sequential(*layers)
 
 

@@ -1,11 +1,10 @@
-"""From slot queries to logits, and from the state to its value."""
+"""From slot queries to logits, and from choices back to vectors."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from heurika.policies.network.encoders import Encoded
-from heurika.policies.network.moments import Moments
 from heurika.policies.settings import Architecture
 from heurika.policies.spec import NONE, Spec
 
@@ -80,27 +79,3 @@ class Choices(nn.Module):
                 targets > 0
             )
         return vectors
-
-
-class Value(nn.Module):
-    """Learns returns in standard units, so that the scale of rewards does not matter (PopArt)."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.output, self.moments = silent(width, 1), Moments(1)
-
-    def forward(self, appraisal: Tensor) -> Tensor:
-        return self.output(appraisal).view(-1) * self.moments.scale + self.moments.mean  # type: ignore[no-any-return]
-
-    def errors(self, appraisal: Tensor, returns: Tensor) -> Tensor:
-        """Squared, in standard units."""
-        return (self.output(appraisal).view(-1) - (returns - self.moments.mean) / self.moments.scale).square()  # type: ignore[no-any-return]
-
-    @torch.no_grad()
-    def absorb(self, returns: Tensor) -> None:
-        """Changes the units and, once there are any, leaves the predictions as they were."""
-        mean, scale, is_new = self.moments.mean.clone(), self.moments.scale.clone(), not self.moments.count
-        self.moments.absorb(returns[:, None])
-        if not is_new:
-            self.output.weight *= scale / self.moments.scale
-            self.output.bias.copy_((self.output.bias * scale + mean - self.moments.mean) / self.moments.scale)

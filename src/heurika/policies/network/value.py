@@ -1,0 +1,40 @@
+"""The value of a state."""
+
+import torch
+from torch import Tensor, nn
+
+from heurika.policies.network.heads import silent
+from heurika.policies.network.moments import Moments
+
+
+class Value(nn.Module):
+    """Learns returns in standard units, so that the scale of rewards does not matter (PopArt).
+
+    It has a slope in the episode's age. Many episodes end after a fixed time that the observation does not show,
+    and without the slope each ending would be a surprise that drowns the advantages.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.output, self.moments, self.ages = silent(width, 2), Moments(1), Moments(1)
+
+    def forward(self, appraisal: Tensor, ages: Tensor | None = None) -> Tensor:
+        return self._standard(appraisal, ages) * self.moments.scale + self.moments.mean
+
+    def errors(self, appraisal: Tensor, returns: Tensor, ages: Tensor | None = None) -> Tensor:
+        """Squared, in standard units."""
+        return (self._standard(appraisal, ages) - (returns - self.moments.mean) / self.moments.scale).square()
+
+    def _standard(self, appraisal: Tensor, ages: Tensor | None) -> Tensor:
+        level, slope = self.output(appraisal).unbind(1)
+        return level if ages is None else level.addcmul(slope, self.ages(ages))  # type: ignore[no-any-return]
+
+    @torch.no_grad()
+    def absorb(self, returns: Tensor) -> None:
+        """Changes the units and, once there are any, leaves the predictions as they were."""
+        mean, scale, is_new = self.moments.mean.clone(), self.moments.scale.clone(), not self.moments.count
+        self.moments.absorb(returns[:, None])
+        if not is_new:
+            self.output.weight *= scale / self.moments.scale
+            self.output.bias *= scale / self.moments.scale
+            self.output.bias[:1] += (mean - self.moments.mean) / self.moments.scale
