@@ -12,7 +12,9 @@ from heurika.contests.farm.rules import BASE, COST, ITEMS, PASS, PRODUCTS, STEPS
 from heurika.contests.farm.shadow import SHADOW, execute_all, narrow_all
 from heurika.contests.farm.simulator.games import new_games, no_actions, step
 from heurika.contests.farm.state import Array
-from heurika.policies import Observation, Shadow, Slot, Spec, Step
+from heurika.policies.environment import Observation, Step
+from heurika.policies.shadow import Shadow
+from heurika.policies.spec import Slot, Spec
 
 SPEC = Spec(
     [
@@ -30,7 +32,7 @@ SPEC = Spec(
     entity_features=TILE_FEATURES,
 )
 
-# What a unit of stock, and one yet to grow, count for in the reward, as shares of the price, up to the base price.
+# The shares of its price, up to the base price, that a unit of stock and one yet to grow count for in the reward.
 STOCK_WORTH, CROP_WORTH = 0.9, 0.5
 
 
@@ -87,9 +89,8 @@ class View(Seat):
         observe_all(self.games, self.seat, self.outlooks, self._features, self._tiles)
         fill_all_masks(self.games, self.seat, self.masks)
         units, slots = self.games["farms"]["stock"]["units"][:, self.seat, None], np.arange(SLOTS)
-        return Observation(
-            self._features, self._tiles, None, self.masks, (slots < units) | (slots >= UNIT_SLOTS)
-        )
+        active = (slots < units) | (slots >= UNIT_SLOTS)
+        return Observation(self._features, self._tiles, None, self.masks, active)
 
     def shadow(self) -> FarmShadow:
         return FarmShadow(self)
@@ -108,7 +109,7 @@ Opponent = Callable[[Observation, View], Array]
 
 
 class Farms:
-    """The learner has the first seat. In a share of the games its rival plays, and in the rest it passes.
+    """The learner has the first seat. In the first half of the games its rival plays, and in the rest it passes.
 
     The rival is the scripted player until `set_opponent` names another. A reward is the change in the farm's
     worth, in which goods and crops count until the end. So a game's rewards add up to its final money.
@@ -116,9 +117,9 @@ class Farms:
 
     spec = SPEC
 
-    def __init__(self, num_envs: int, *, contested: float = 0.5) -> None:
+    def __init__(self, num_envs: int) -> None:
         self.num_envs, self.games, self._actions = num_envs, new_games(range(num_envs)), no_actions(num_envs)
-        self._own, self._rival = View(self.games, 0), View(self.games[: int(contested * num_envs)], 1)
+        self._own, self._rival = View(self.games, 0), View(self.games[: num_envs // 2], 1)
         self._script = Script()
         self._opponent: Opponent | None = None
 

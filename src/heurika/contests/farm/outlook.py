@@ -193,13 +193,10 @@ def _survey_fields(farm: Record, day: int, growing: Array, coming: Array) -> Non
 @compilable
 def _survey_market(game: Record, stock: Record, day: int, outlook: Record) -> None:
     for product in range(PRODUCTS):
-        supply = (
-            stock.shed[product]
-            + outlook.carried[product]
-            + outlook.coming[0][product]
-            + outlook.coming[1][product]
+        coming = outlook.coming[0][product] + outlook.coming[1][product]
+        outlook.glut_ahead[product] = (
+            game.glut[product] + stock.shed[product] + outlook.carried[product] + coming
         )
-        outlook.glut_ahead[product] = game.glut[product] + supply
     for product in range(SOURCES):
         animal, promise = product + TO_ANIMAL, yield_ahead(product, day, day)
         if product < CROPS:

@@ -28,7 +28,7 @@ from heurika.progress import Progress
 from heurika.store.database import Store
 
 MOST_STEPS = 200_000  # of 9 kB each. Beyond it, each game gives a sample of its steps
-ARCHITECTURE = Architecture(encoder="heurika.contests.farm.network:Network", layers=1)
+ARCHITECTURE = Architecture(encoder="heurika.contests.farm.network:Network", layers=1, heads=2)
 
 
 def clone_winners(paths: list[Path], output: Path, *, design: str = "executor", steps: int = 3000) -> Labels:
@@ -43,12 +43,8 @@ def clone_winners(paths: list[Path], output: Path, *, design: str = "executor", 
     shown = demonstrations_of(policy, replay_files(paths), PPOSettings.gamma)
     digest = sha256(f"{design} {steps}".encode() + shown.actions.numpy().tobytes()).hexdigest()
     with Store(find_root() / STATE_FOLDER) as store, store.in_use():
-        earlier = [run for run in store.runs(FIT) if run.note == digest]
-        run = (
-            earlier[0]
-            if earlier
-            else store.add_run(None, setup={}, params={}, stem="clone", kind=FIT, note=digest)
-        )
+        run = next((own for own in store.runs(FIT) if own.note == digest), None)
+        run = run or store.add_run(None, setup={}, params={}, stem="clone", kind=FIT, note=digest)
         clone(policy, shown, ImitationSettings(fit_steps=steps, fit_batch=64), store=store, run=run)
     output.parent.mkdir(parents=True, exist_ok=True)
     policy.save(output)

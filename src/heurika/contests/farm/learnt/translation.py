@@ -61,11 +61,9 @@ def _unit_intent(shadow: Record, farm: Record, slot: int, order: Order, short: i
     if NORTH <= operation <= WEST:
         return INVALID if neighbour(at, operation) == at else WALK + neighbour(at, operation)
     names_item = PICKUP <= operation <= PLANT
-    if (
-        operation < 0
-        or (names_item and item < 0)
-        or (operation == PLANT and (item >= CROPS or short >> item & 1))
-    ):
+    if operation < 0 or (names_item and item < 0):
+        return INVALID
+    if operation == PLANT and (item >= CROPS or short >> item & 1):
         return INVALID
     if (DROP <= operation <= PICKUP and TO_SHED[at]) or not fits(shadow, farm, slot, order):
         return INVALID

@@ -53,7 +53,7 @@ from heurika.contests.farm.rules import (
 from heurika.contests.farm.simulator.units import can_harvest, houses
 from heurika.contests.farm.state import Array, Record
 
-NO_WORTH = -1000.0
+NO_WORTH, LAST_CALL = -1000.0, 1000.0
 _KITS = 16  # with or without wheat and fertilizer, and with one of three animals or none
 
 
@@ -69,14 +69,10 @@ def assign_units(game: Record, seat: int, outlook: Record, knobs: Record, choice
         operation, item, _ = _chore(farm, unit, unit.at, seed, game.step, outlook, knobs)
         if errand != PASS and TO_SHED[unit.at] == 0:
             choices[index] = errand
-        elif operation != PASS and outlook.nearest[unit.at] == index and errand_worth < -NO_WORTH:
+        elif operation != PASS and outlook.nearest[unit.at] == index and errand_worth < LAST_CALL:
             choices[index] = deed(operation, item, 1)
         else:
-            kit = (
-                (unit.load[WHEAT] > 0)
-                + 2 * (unit.load[FERTILIZER] > 0)
-                + 4 * max(0, _animal_of(unit) - FERTILIZER)
-            )
+            kit = _kit_of(unit)
             if not is_known[kit]:
                 is_known[kit] = True
                 for place in range(TILES):
@@ -94,10 +90,8 @@ def _walk(
         door = DOORS[QUADRANT[at]]
         choice, best = WALK + door, errand_worth - TO_SHED[at]
     for place in range(TILES):
-        score, nearest = (
-            worths[place] + knobs.outward * TO_SHED[place] - DISTANCE[at, place],
-            outlook.nearest[place],
-        )
+        score = worths[place] + knobs.outward * TO_SHED[place] - DISTANCE[at, place]
+        nearest = outlook.nearest[place]
         if nearest != index:
             score -= knobs.avoid_taken if farm.crew[nearest].at == place else knobs.avoid_nearer
         if score > best and place != at:
@@ -114,14 +108,18 @@ def _animal_of(unit: Record) -> int:
 
 
 @compilable
+def _kit_of(unit: Record) -> int:
+    """Units with the same kit see the same worth in each tile."""
+    animal = max(0, _animal_of(unit) - FERTILIZER)
+    return int((unit.load[WHEAT] > 0) + 2 * (unit.load[FERTILIZER] > 0) + 4 * animal)
+
+
+@compilable
 def _seed_to_plant(farm: Record, step: int) -> int:
     """The slowest crop in stock that can still ripen, or -1. A seedling needs water before the night."""
+    day, hour = divmod(step, HOURS)
     for crop in (MELON, STRAWBERRY, TOMATO, CARROT, WHEAT):
-        if (
-            farm.stock.seeds[crop]
-            and step % HOURS < HOURS - 1
-            and yield_ahead(crop, step // HOURS, step // HOURS)
-        ):
+        if farm.stock.seeds[crop] and hour < HOURS - 1 and yield_ahead(crop, day, day):
             return crop
     return -1
 
@@ -187,7 +185,7 @@ def _errand(farm: Record, index: int, step: int, outlook: Record, knobs: Record)
     """What the unit would do at the shed, and its worth."""
     unit, stock = farm.crew[index], farm.stock
     if step + TO_SHED[unit.at] >= STEPS - 3 and weight(unit):
-        return deed(DROP, 0, 0), -NO_WORTH
+        return deed(DROP, 0, 0), LAST_CALL
     count, value = cargo_of(unit, outlook)
     is_overflowing = outlook.cargo > knobs.most_cargo and count >= 2 * POCKET
     if is_overflowing or value > knobs.deliver_value + stock.money:
@@ -195,11 +193,8 @@ def _errand(farm: Record, index: int, step: int, outlook: Record, knobs: Record)
     if step // HOURS == LAST_DAY:
         return PASS, NO_WORTH
     queue = place_in_queue(farm, index)
-    if (
-        stock.shed[WHEAT]
-        and not unit.load[WHEAT]
-        and outlook.carried[WHEAT] + knobs.share * queue < knobs.wheat_slack * outlook.hungry
-    ):
+    is_short = outlook.carried[WHEAT] + knobs.share * queue < knobs.wheat_slack * outlook.hungry
+    if stock.shed[WHEAT] and not unit.load[WHEAT] and is_short:
         return deed(PICKUP, WHEAT, min(POCKET, stock.shed[WHEAT])), knobs.fetch
     if not _animal_of(unit) and outlook.room >= 0:
         stabled = 0

@@ -42,11 +42,8 @@ def assign_market(game: Record, seat: int, outlook: Record, knobs: Record, choic
         affordable = min(outlook.room, int(spare / COST[best]))
         choices[UNIT_SLOTS + best] = deal(BUY_SEED, min(affordable, 2 if best < CROPS else 1))
     can_expand = stock.quadrants < len(LAND_PRICE) and spare >= LAND_PRICE[stock.quadrants]
-    if (
-        can_expand
-        and outlook.room <= 0
-        and day <= knobs.last_land_day - knobs.land_day_step * stock.quadrants
-    ):
+    is_early = day <= knobs.last_land_day - knobs.land_day_step * stock.quadrants
+    if can_expand and is_early and outlook.room <= 0:
         choices[UNIT_SLOTS + PRODUCTS] = deal(BUY_LAND, 1)
 
     wages = 0
@@ -101,6 +98,5 @@ def _units_wanted(step: int, outlook: Record, knobs: Record) -> int:
     work = knobs.work_per_animal * outlook.hungry + outlook.thirsty + knobs.work_per_harvest * outlook.ripe
     for product in range(SOURCES):
         work += knobs.work_per_planting * outlook.waiting[product]
-    return int(
-        min(knobs.most_units, knobs.fewest_units + work * knobs.hours_per_work / (HOURS - step % HOURS))
-    )
+    wanted = knobs.fewest_units + work * knobs.hours_per_work / (HOURS - step % HOURS)
+    return int(min(knobs.most_units, wanted))
