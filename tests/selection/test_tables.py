@@ -65,6 +65,14 @@ def test_headings_can_say_which_columns_are_solvers(read):
     assert read("case,feat_N,A,B\nx,1,2,3\n").features == ("feat_N",)
 
 
+def test_a_first_column_of_features_does_not_name_the_cases(read):
+    text = "N,cost,A,B\n5,1,2,3\n5,2,3,2\n"
+    scenario = read(text, features=["N", "cost"])
+    assert (scenario.cases, scenario.values.tolist()) == (("line 2", "line 3"), [[5, 1], [5, 2]])
+    with pytest.raises(HeurikaError, match="no column is seen to name the case"):
+        read(text, solvers=["A", "B"])
+
+
 def test_repeated_scores_give_their_mean(read):
     scenario = read("seed,solver,score,time\n0,A,4,1\n0,A,6,1\n0,B,7,2\n", goal="min", cutoff=None)
     assert (scenario.results.tolist(), scenario.single_best) == ([[5, 7]], 0)

@@ -1,7 +1,7 @@
 """What the columns of a CSV file mean, by the names that people give them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from heurika.errors import HeurikaError, suggestion
 from heurika.selection.texts import Sheet
@@ -30,26 +30,38 @@ Roles = Mapping[str, str]
 """Headings by role."""
 
 
-def find_roles(sheet: Sheet, given: Roles) -> Roles:
-    """The heading for each role that has one. The case is in the first column, unless another is named for it."""
+def find_roles(sheet: Sheet, given: Roles, taken: Collection[str] = ()) -> tuple[Sheet, Roles]:
+    """The heading for each role that has one. Headings that are `taken` for solvers or features get none.
+
+    Unless a column is named for it, the case is in the first. If that is taken, the sheet gains one of lines.
+    """
     for role in given:
         if role not in _NAMES:
             raise HeurikaError(f"--column {role}: there is no such role. {suggestion(role, _NAMES)}")
     roles = {role: sheet.heading(heading) for role, heading in given.items()}
     headings = {
-        _plain(heading): heading for heading in reversed(sheet.headings) if heading not in roles.values()
+        _plain(heading): heading
+        for heading in reversed(sheet.headings)
+        if heading not in {*roles.values(), *taken}
     }
     if "run" in headings and all(text.isdigit() for text in sheet.texts(headings["run"])):
         del headings["run"]  # it counts repeats
     for role, names in _NAMES.items():
         if found := [headings[name] for name in names.split() if name in headings]:
             roles.setdefault(role, found[0])
+    if "case" in roles:
+        return sheet, roles
     first = sheet.headings[0]
-    if "case" not in roles and first not in roles.values():
-        roles["case"] = first
-    if "case" not in roles:
-        raise HeurikaError(f"{sheet.path}: no column names the case. Give it as --column case=HEADING.")
-    return roles
+    if first in taken and "solver" not in roles:
+        rows = [[f"line {line}", *row] for line, row in zip(sheet.lines, sheet.rows, strict=True)]
+        return sheet._replace(headings=["", *sheet.headings], rows=rows), roles | {"case": ""}
+    has_repeats = "solver" not in roles and len(set(sheet.texts(first))) < len(sheet.rows)
+    if first in {*roles.values(), *taken} or has_repeats:
+        raise HeurikaError(
+            f"{sheet.path}: no column is seen to name the case. Give it as --column case=HEADING, "
+            f"or name '{first}' under --features if it is one."
+        )
+    return sheet, roles | {"case": first}
 
 
 def spare_columns(sheet: Sheet, roles: Roles) -> list[str]:

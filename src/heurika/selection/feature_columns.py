@@ -18,12 +18,9 @@ _FIGURE = re.compile(r"[-+$]?(\.?\d[\d.,'_\s]*+(e[-+]?\d+)?%?|inf(inity)?)", re.
 def read_features(path: Path, features: Sequence[str], columns: Roles) -> ByCase:
     """These features of each case in the file, which need hold no results."""
     sheet = read_csv(path)
-    case = find_roles(sheet, columns)["case"]
     wanted = {name if name in sheet.headings else name.partition("=")[0] for name in features}
-    if case in map(sheet.heading, wanted):  # nothing names the cases, so their lines do
-        rows = [[f"line {line}", *row] for line, row in zip(sheet.lines, sheet.rows, strict=True)]
-        case, sheet = "", sheet._replace(headings=["", *sheet.headings], rows=rows)
-    return values_by_case(sheet, case, sorted(wanted), numeric=wanted.intersection(features))
+    sheet, roles = find_roles(sheet, columns, [sheet.heading(name) for name in wanted])
+    return values_by_case(sheet, roles["case"], sorted(wanted), numeric=wanted.intersection(features))
 
 
 def values_by_case(
@@ -31,10 +28,13 @@ def values_by_case(
     case_heading: str,
     headings: Sequence[str],
     *,
-    numeric: Collection[str] = (),
+    numeric: Collection[str] | None = None,
     strict: bool = True,
 ) -> ByCase:
-    """A column that differs between a case's rows is an error if `strict`, and is else left out."""
+    """A column that differs between a case's rows is an error if `strict`, and is else left out.
+
+    Without a list of those that are `numeric`, their contents tell.
+    """
     cases = sheet.names(case_heading)
     known: ByCase = {case: {} for case in cases}
     for heading in headings:
@@ -50,7 +50,11 @@ def values_by_case(
         if clash is not None:
             progress.say(f"Column '{heading}' is no feature, as it differs within case '{cases[clash]}'.")
             continue
-        is_numeric = heading in numeric or _are_figures([texts[row] for row in first_rows.values()])
+        is_numeric = (
+            _are_figures([texts[row] for row in first_rows.values()])
+            if numeric is None
+            else heading in numeric
+        )
         values = sheet.numbers(heading).tolist() if is_numeric else texts
         for case, row in first_rows.items():
             known[case][heading] = values[row]

@@ -47,8 +47,8 @@ def read_table(
 ) -> Scenario:
     """`features` names columns, or a second file with a row for each case. `columns` gives headings by role."""
     sheet = read_csv(Path(path))
-    roles = find_roles(sheet, columns)
     named = [] if isinstance(features, Path) else [sheet.heading(name) for name in features]
+    sheet, roles = find_roles(sheet, columns, [*named, *solvers])
     goal = goal or _own_goal(sheet, roles, cutoff)
     cutoff = _own_cutoff(sheet, roles) if cutoff is None else cutoff
     spare = [heading for heading in spare_columns(sheet, roles) if heading not in named]
@@ -65,7 +65,9 @@ def read_table(
     described = [(sheet, roles)]
     if isinstance(features, Path):
         extra = read_csv(features)
-        extra_roles = find_roles(extra, {"case": roles["case"]} if roles["case"] in extra.headings else {})
+        extra, extra_roles = find_roles(
+            extra, {"case": roles["case"]} if roles["case"] in extra.headings else {}
+        )
         named, described = spare_columns(extra, extra_roles), [(extra, extra_roles), *described]
     source, own_roles = described[0]
     known = values_by_case(source, own_roles["case"], named or spare, strict=bool(named))
