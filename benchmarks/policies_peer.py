@@ -1,7 +1,7 @@
 """heurika's PPO beside sb3-contrib's MaskablePPO, in CPU seconds of one thread. Needs `pip install sb3-contrib`.
 
 python benchmarks/policies_peer.py speed
-python benchmarks/policies_peer.py reward [--envs Acrobot Taxi] [--seconds 12] [--seeds 3] [--sides peer heurika]
+python benchmarks/policies_peer.py reward [--envs Acrobot Taxi] [--seconds 10] [--seeds 3] [--sides peer heurika]
 """
 
 import argparse
@@ -24,21 +24,14 @@ from heurika.policies.spaces import read_masks
 
 SILU = {"policy_kwargs": {"activation_fn": torch.nn.SiLU}}
 LARGE = {"n_steps": 64, "batch_size": 512, "n_epochs": 4}
+SMALL = {"n_steps": 32, "batch_size": 256, "n_epochs": 4}
 PEER_SETTINGS = {  # copies of the environment, whether to normalise, and MaskablePPO's options
     "default": (8, False, {"n_steps": 256}),
     "large": (64, True, {**LARGE, "learning_rate": 3e-3, "ent_coef": 0.01}),
-    "quick": (
-        16,
+    "like ours": (
+        32,
         True,
-        {
-            "n_steps": 32,
-            "batch_size": 256,
-            "n_epochs": 4,
-            "learning_rate": 2e-3,
-            "gae_lambda": 0.9,
-            "ent_coef": 0.01,
-        }
-        | SILU,
+        {**SMALL, "learning_rate": 3.5e-3, "gae_lambda": 0.85, "ent_coef": 0.015, **SILU},
     ),
 }
 
@@ -161,7 +154,7 @@ if __name__ == "__main__":
     parser.add_argument("measure", choices=["speed", "reward"])
     parser.add_argument("--envs", nargs="+", default=list(UNSEEN), choices=[*TUNED, *UNSEEN])
     parser.add_argument("--sides", nargs="+", default=["peer", "heurika"])
-    parser.add_argument("--seconds", type=float, default=12)
+    parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     choose_device("cpu", threads=1)

@@ -23,7 +23,7 @@ _HOMES = {
     "make_environment": "loading",
     "evaluate": "evaluation",
     "imitate": "imitation",
-    "improve": "ppo",
+    "improve": "improving",
     "Plan": "plan",
     "train": "training",
     "export_policy": "exporting",

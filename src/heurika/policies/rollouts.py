@@ -1,5 +1,6 @@
 """Plays a policy for a stretch, and works out each step's advantage."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Experience(NamedTuple):
     actions: Tensor  # [step, slot]
     corrected: Tensor  # [step, slot]
     advantages: Tensor
+    values: Tensor
     returns: Tensor
     ages: Tensor  # the steps of its episode before it
 
@@ -31,6 +33,7 @@ class Collector:
     def __init__(self, env: Environment, seed: int) -> None:
         self.env, self.observation = env, checked_reset(env, seed)
         self.finished: list[float] = []  # the rewards of whole episodes, until a reader clears it
+        self._lengths = Counter[int]()  # of the episodes that terminated
         self._earned, self._ages = np.zeros(env.num_envs), np.zeros(env.num_envs, np.float32)
 
     def collect(self, policy: Policy, settings: PPOSettings, horizon: int) -> Experience | None:
@@ -47,7 +50,11 @@ class Collector:
 
         with torch.no_grad():
             values = policy.value(torch.cat(appraisals), tensor(ages)).view(horizon, -1).cpu().numpy()
-        gains = advantages(rewards, np.vstack([values, last]), has_ended, settings.gamma, settings.gae_lambda)
+        # The value's targets look as far as the stretch goes, so that news reaches it in few updates.
+        gains, surplus = (
+            advantages(rewards, np.vstack([values, last]), has_ended, settings.gamma, decay)
+            for decay in (settings.gae_lambda, 1)
+        )
         experience = Experience(
             joined(seen),
             joined(draws),
@@ -55,12 +62,18 @@ class Collector:
             actions=tensor(actions),
             corrected=tensor(actions) != tensor(intents),
             advantages=tensor(gains, "f"),
-            returns=tensor(gains + values, "f"),
+            values=tensor(values),
+            returns=tensor(surplus + values, "f"),
             ages=tensor(ages),
         )
         if not ignored.any():
             return experience
         return None if ignored.all() else rows_of(experience, torch.from_numpy(np.flatnonzero(~ignored)))
+
+    def fixed_length(self) -> int:
+        """The age at which episodes seem to be ended by a clock, or 0."""
+        longest = max(self._lengths, default=0)
+        return longest if self._lengths[longest] >= min(self.env.num_envs + 1, 8) else 0
 
     def _step(self, policy: Policy, gamma: float) -> tuple[Any, ...]:
         seen, ages = policy.tensors(self.observation), self._ages
@@ -73,6 +86,7 @@ class Collector:
         self._earned += rewards
         self.finished += self._earned[has_ended].tolist()
         self._earned[has_ended] = 0
+        self._lengths.update((ages[terminated] + 1).astype(int).tolist())
         self._ages = (ages + ~ignored) * ~has_ended
         if final is not None:  # a truncated episode would have gone on, as if from a new start
             rewards[truncated] += gamma * _values(policy, final, self._ages[truncated])

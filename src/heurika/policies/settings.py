@@ -61,9 +61,9 @@ class PPOSettings:
     time
         Seconds to train for.
     horizon
-        Steps that each environment takes between updates.
+        Steps that each environment takes between updates. By default 32, and more as training goes on.
     batch
-        Steps in a minibatch.
+        Steps in a minibatch. By default 256, and more as training goes on.
     epochs
         Passes over each update's steps.
     rate
@@ -88,15 +88,15 @@ class PPOSettings:
 
     steps: int | None = None
     time: float | None = None
-    horizon: int = 32
-    batch: int = 256
+    horizon: int | None = None
+    batch: int | None = None
     epochs: int = 4
     rate: float | None = None
     gamma: float = 0.99
-    gae_lambda: float = 0.9
+    gae_lambda: float = 0.85
     clip: float = 0.2
-    entropy: float = 0.01
-    target_kl: float = 0.05
+    entropy: float = 0.03
+    target_kl: float = 0.1
     value_warm_up: int = 0
     joint_ratio: bool = False
     drop_corrected: bool = False
@@ -107,6 +107,11 @@ class PPOSettings:
         _require_counts(entropy=self.entropy, value_warm_up=self.value_warm_up)
         if not (0 <= self.gamma <= 1 and 0 <= self.gae_lambda <= 1):
             raise HeurikaError("--gamma and --gae-lambda lie between 0 and 1.")
+
+    def sizes(self, steps_done: int) -> tuple[int, int]:
+        """The horizon and the batch. Small ones learn the first things soonest; large ones are cheaper and steadier."""
+        growth = 1 if self.horizon or self.batch or steps_done < 2**14 else 2 if steps_done < 2**17 else 4
+        return self.horizon or 32 * growth, self.batch or 256 * growth
 
     @property
     def has_budget(self) -> bool:

@@ -11,11 +11,11 @@ from heurika.learning.device import seed_torch
 from heurika.policies.environment import Environment
 from heurika.policies.evaluation import choose_manner, evaluate
 from heurika.policies.imitation import imitate
+from heurika.policies.improving import improve
 from heurika.policies.loading import opened
 from heurika.policies.opponents import Pool
 from heurika.policies.plan import Plan
 from heurika.policies.policy import Policy
-from heurika.policies.ppo import improve
 from heurika.policies.records import VERSION, Effort, Facts, Labels, Trial, save_trial
 from heurika.policies.settings import PPOSettings
 from heurika.policies.teachers import read_episodes, replay, teacher_named

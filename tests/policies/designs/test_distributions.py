@@ -108,7 +108,7 @@ def test_the_gradient_is_unbiased_through_the_executor_unless_corrected_slots_ar
     log_probs = made.design.score(made.encoded(), draw).log_probs.detach()
     weighted, corrected = len(rewards) * chances.detach() * rewards, torch.tensor(actions != COMBINATIONS)
     batch = Experience(
-        made.seen, draw, log_probs, torch.tensor(actions), corrected, weighted, rewards, 0 * rewards
+        made.seen, draw, log_probs, torch.tensor(actions), corrected, weighted, *[0 * rewards] * 3
     )
     settings = PPOSettings(drop_corrected=drop_corrected, joint_ratio=joint_ratio)
     [estimate] = torch.autograd.grad(

@@ -56,8 +56,8 @@ class Design(nn.Module, ABC):
 
     def likelihood(self, encoded: Encoded, masks: Tensor, actions: Tensor, is_label: Tensor) -> Tensor:
         """[batch]: the log-probability of those slots of a demonstration that are labels."""
-        log_probs = masked(self.logits(encoded, actions), masks).log_softmax(-1)
-        return (at(log_probs, actions) * (is_label & at(masks, actions))).sum(1)
+        log_probs = log_prob(masked(self.logits(encoded, actions), masks), actions)
+        return (log_probs * (is_label & at(masks, actions))).sum(1)
 
     def side_loss(self, encoded: Encoded, actions: Tensor, advantages: Tensor) -> Tensor | float:
         """For a part of the design that the policy gradient does not reach."""
@@ -77,24 +77,31 @@ def masked(logits: Tensor, masks: Tensor) -> Tensor:
     return logits + (masks.float() - 1) * -ILLEGAL  # several times faster than `where`, forwards and back
 
 
-def at(table: Tensor, choices: Tensor) -> Tensor:
-    return table.gather(-1, choices[..., None]).squeeze(-1)
+def at(table: Tensor, choices: Tensor, axis: int = -1) -> Tensor:
+    return table.gather(axis, choices.unsqueeze(axis)).squeeze(axis)
 
 
 def pick(logits: Tensor, *, greedy: bool) -> Tensor:
     """Samples by Gumbel's trick. The noise is kept finite, or it could lift an illegal choice."""
     if not greedy:
         logits = logits - torch.empty_like(logits).uniform_(1e-30, 1).log_().neg_().log_()
-    return logits.max(-1).indices
+    return torch.from_numpy(logits.cpu().numpy().argmax(-1)).to(logits.device)  # far faster than PyTorch's
+
+
+def log_prob(logits: Tensor, choices: Tensor) -> Tensor:
+    turned, axis = _turned(logits)
+    return at(turned.log_softmax(axis), choices, axis)
 
 
 def categorical(logits: Tensor, choices: Tensor) -> Score:
+    turned, axis = _turned(logits)
+    log_probs = turned.log_softmax(axis)
+    return Score(at(log_probs, choices, axis), -(turned.softmax(axis) * log_probs).sum(axis))
+
+
+def _turned(logits: Tensor) -> tuple[Tensor, int]:
     """A softmax along a short last axis is not vectorised, so few choices move to the first."""
-    axis = 0 if logits.shape[-1] < 32 else -1
-    logits = logits.movedim(-1, axis).contiguous()
-    log_probs = logits.log_softmax(axis)
-    chosen = log_probs.gather(axis, choices.unsqueeze(axis)).squeeze(axis)
-    return Score(chosen, -(logits.softmax(axis) * log_probs).sum(axis))
+    return (logits.movedim(-1, 0).contiguous(), 0) if logits.shape[-1] < 32 else (logits, -1)
 
 
 def beside(encoded: Encoded, array: Any) -> Tensor:

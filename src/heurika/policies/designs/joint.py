@@ -7,7 +7,17 @@ import torch
 from torch import Tensor
 
 from heurika.errors import HeurikaError
-from heurika.policies.designs.base import Design, Draw, Sample, Score, at, beside, categorical, masked, pick
+from heurika.policies.designs.base import (
+    Design,
+    Draw,
+    Sample,
+    Score,
+    beside,
+    categorical,
+    log_prob,
+    masked,
+    pick,
+)
 from heurika.policies.environment import nothing_legal
 from heurika.policies.network.encoders import Encoded
 from heurika.policies.network.heads import silent
@@ -46,7 +56,7 @@ class Joint(Design):
         logits = masked(self.logits(encoded), masks)
         drawn = pick(logits, greedy=greedy)
         actions = self.combinations[drawn[:, 0]].cpu().numpy()
-        return Sample(Draw(drawn, masks), at(logits.log_softmax(-1), drawn), actions, actions)
+        return Sample(Draw(drawn, masks), log_prob(logits, drawn), actions, actions)
 
     def score(self, encoded: Encoded, draw: Draw) -> Score:
         return categorical(masked(self.logits(encoded), draw.masks), draw.drawn)

@@ -2,7 +2,17 @@
 
 from torch import Tensor
 
-from heurika.policies.designs.base import Design, Draw, Sample, Score, at, beside, categorical, masked, pick
+from heurika.policies.designs.base import (
+    Design,
+    Draw,
+    Sample,
+    Score,
+    beside,
+    categorical,
+    log_prob,
+    masked,
+    pick,
+)
 from heurika.policies.network.encoders import Encoded
 from heurika.policies.network.heads import Head
 from heurika.policies.settings import Architecture
@@ -28,7 +38,7 @@ class Parallel(Design):
         drawn = pick(logits, greedy=greedy)
         intents = drawn.cpu().numpy()
         actions = turn.execute(intents) if self.heeds_shadow and turn.shadow else intents
-        return Sample(Draw(drawn, masks), at(logits.log_softmax(-1), drawn), intents, actions)
+        return Sample(Draw(drawn, masks), log_prob(logits, drawn), intents, actions)
 
     def score(self, encoded: Encoded, draw: Draw) -> Score:
         return categorical(masked(self.logits(encoded), draw.masks), draw.drawn)

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from heurika.policies.designs.base import Draw, Sample, Score, beside, categorical, masked, pick
+from heurika.policies.designs.base import Draw, Sample, Score, beside, categorical, log_prob, masked, pick
 from heurika.policies.designs.parallel import Executor
 from heurika.policies.network.encoders import Encoded
 from heurika.policies.network.heads import Choices, silent
@@ -43,9 +43,7 @@ class Rerank(Executor):
         is_feasible = (intents == actions).all(2)
         is_eligible = is_feasible | ~is_feasible.any(1, keepdims=True)
         best = np.arange(count), np.where(is_eligible, worth.reshape(count, -1), -np.inf).argmax(1)
-        return Sample(
-            Draw(drawn, masks), categorical(logits, drawn).log_probs.sum(1), intents[best], actions[best]
-        )
+        return Sample(Draw(drawn, masks), log_prob(logits, drawn).sum(1), intents[best], actions[best])
 
     def score(self, encoded: Encoded, draw: Draw) -> Score:
         logits = masked(self.logits(encoded), draw.masks)

@@ -7,7 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from heurika.policies.designs.base import Design, Draw, Sample, Score, at, beside, categorical, masked, pick
+from heurika.policies.designs.base import (
+    Design,
+    Draw,
+    Sample,
+    Score,
+    beside,
+    categorical,
+    log_prob,
+    masked,
+    pick,
+)
 from heurika.policies.network.encoders import Encoded
 from heurika.policies.network.heads import EVERY, Choices, Head, Slots
 from heurika.policies.settings import Architecture
@@ -68,7 +78,7 @@ class Partial(Design):
         draw = Draw(beside(encoded, intents), beside(encoded, masks))
         may_clash = turn.shadow and (self.loose or len(self.groups) > 1)
         actions = turn.execute(intents) if may_clash else intents
-        return Sample(draw, at(masked(logits, draw.masks).log_softmax(-1), draw.drawn), intents, actions)
+        return Sample(draw, log_prob(masked(logits, draw.masks), draw.drawn), intents, actions)
 
     def score(self, encoded: Encoded, draw: Draw) -> Score:
         return categorical(masked(self.logits(encoded, draw.drawn), draw.masks), draw.drawn)

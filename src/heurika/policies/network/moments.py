@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-FARTHEST = 10.0  # deviations from the mean
+FARTHEST = 5.0  # deviations from the mean
 
 
 class Moments(nn.Module):

@@ -10,8 +10,8 @@ from heurika.policies.network.moments import Moments
 class Value(nn.Module):
     """Learns returns in standard units, so that the scale of rewards does not matter (PopArt).
 
-    It has a slope in the episode's age. Many episodes end after a fixed time that the observation does not show,
-    and without the slope each ending would be a surprise that drowns the advantages.
+    Many episodes end after a fixed time that the observation does not show, and each ending is then a surprise
+    that drowns the advantages. So once such a length is known, the value has a slope in the episode's age.
     """
 
     def __init__(self, width: int) -> None:
@@ -27,7 +27,11 @@ class Value(nn.Module):
 
     def _standard(self, appraisal: Tensor, ages: Tensor | None) -> Tensor:
         level, slope = self.output(appraisal).unbind(1)
-        return level if ages is None else level.addcmul(slope, self.ages(ages))  # type: ignore[no-any-return]
+        return level if ages is None or not self.ages.count else level.addcmul(slope, self.ages(ages))  # type: ignore[no-any-return]
+
+    def expect_end(self, length: int) -> None:
+        if length > 1 and not self.ages.count:
+            self.ages.absorb(torch.arange(length, device=self.ages.mean.device)[:, None])
 
     @torch.no_grad()
     def absorb(self, returns: Tensor) -> None:

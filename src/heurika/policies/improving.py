@@ -1,0 +1,134 @@
+"""PPO's outer loop: play, update, and keep the budget, the curve and the checkpoints."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from statistics import fmean
+
+from heurika.errors import HeurikaError
+from heurika.learning.budget import Budget
+from heurika.learning.checkpoints import Checkpoints, optimizer_tensors, restore_optimizer
+from heurika.learning.device import seed_torch
+from heurika.learning.fit import SAVE_SECONDS
+from heurika.policies.environment import Environment, seed_from
+from heurika.policies.policy import Policy
+from heurika.policies.ppo import Health, Learner, suitable_rate
+from heurika.policies.records import Effort, Point, save_point
+from heurika.policies.rollouts import Collector, Experience
+from heurika.policies.settings import PPOSettings
+from heurika.progress import Progress
+from heurika.running.system import memory_mb
+from heurika.store.database import Store
+from heurika.store.rows import Run
+
+POINTS = 50  # on the curve
+
+
+@dataclass
+class _Place:
+    """How far a training has come."""
+
+    rate: float
+    steps: int = 0
+    seconds: float = 0.0
+    updates: int = 0
+    update_seconds: float = 0.0
+    peak_memory_mb: float = 0.0
+    points: int = 0
+    reward: float | None = None
+
+    def __str__(self) -> str:
+        reward = "" if self.reward is None else f"  reward {self.reward:,.5g}"
+        return f"step {self.steps:,}{reward}  {self.steps / (self.seconds or 1):,.0f} steps/s"
+
+
+def improve(
+    policy: Policy,
+    env: Environment,
+    settings: PPOSettings,
+    *,
+    store: Store,
+    run: Run,
+    seed: int = 0,
+    after_update: Callable[[int], None] | None = None,
+    clock: Callable[[], float] = time.monotonic,
+) -> Effort:
+    """Trains `policy` within the budget, going on from the run's last checkpoint if it has one.
+
+    `after_update` is told the number of updates so far. It may, say, give the environment a new opponent.
+    """
+    if not settings.has_budget:
+        raise HeurikaError("Training needs a budget. Give --steps or --time.")
+    learner, checkpoints = Learner(policy, settings), Checkpoints(store, run)
+    place = _restore(checkpoints, learner) or _Place(settings.rate or suitable_rate(policy))
+    # Loads the kernels off the clock, or the first of several designs would pay for all.
+    Collector(env, seed).collect(policy, settings, 1)
+    collector = Collector(env, seed_from(seed, place.steps))
+    budget, saved_at = Budget(settings.steps, settings.time, spent=place.seconds, clock=clock), place.seconds
+    share = budget.share(place.steps)
+    try:
+        with Progress(f"{run.name} (%)", 100, done=int(100 * share), remark=place.__str__) as bar:
+            while share < 1:
+                seed_torch(seed, place.steps)
+                horizon, batch = settings.sizes(place.steps)
+                if settings.steps:
+                    horizon = min(horizon, math.ceil((settings.steps - place.steps) / env.num_envs))
+                if (experience := collector.collect(policy, settings, horizon)) is None:
+                    continue
+                began = budget.spent()
+                policy.value.expect_end(collector.fixed_length())
+                health = learner.update(
+                    experience,
+                    batch,
+                    rate=place.rate * (1 - share),
+                    entropy_weight=settings.entropy * (1 - share),
+                    policy_weight=float(place.updates >= settings.value_warm_up),
+                )
+                place.steps, place.updates = place.steps + horizon * env.num_envs, place.updates + 1
+                place.seconds = budget.spent()
+                place.update_seconds += place.seconds - began
+                earlier, share = share, budget.share(place.steps)
+                if not place.points or int(POINTS * share) > int(POINTS * earlier):
+                    _note(store, run, place, collector.finished, experience, health)
+                if place.seconds > saved_at + SAVE_SECONDS:
+                    _save(checkpoints, learner, place)
+                    saved_at = place.seconds
+                if after_update:
+                    after_update(place.updates)
+                bar.advance(int(100 * share) - int(100 * earlier))
+    finally:
+        if place.updates:
+            _save(checkpoints, learner, place)
+    return Effort(place.steps, place.seconds, place.updates, place.update_seconds, place.peak_memory_mb)
+
+
+def _save(checkpoints: Checkpoints, learner: Learner, place: _Place) -> None:
+    groups = {"model": learner.policy.state_dict(), "optimizer": optimizer_tensors(learner.optimizer)}
+    checkpoints.save(place.steps, groups, asdict(place))
+
+
+def _restore(checkpoints: Checkpoints, learner: Learner) -> _Place | None:
+    if (saved := checkpoints.latest()) is None:
+        return None
+    groups, about = saved
+    learner.policy.load_state_dict(groups["model"])
+    learner.policy.is_new = False
+    restore_optimizer(learner.optimizer, groups["optimizer"])
+    return _Place(**about)
+
+
+def _note(
+    store: Store, run: Run, place: _Place, finished: list[float], experience: Experience, health: Health
+) -> None:
+    reward = fmean(finished) if finished else None
+    finished.clear()
+    explained = 1 - (experience.returns - experience.values).var(correction=0) / experience.returns.var(
+        correction=0
+    )
+    correction_rate = experience.corrected.sum() / experience.seen.active.sum()
+    figures = (round(float(own.nan_to_num(0, 0, 0)), 6) for own in (*health, explained, correction_rate))
+    save_point(store, run, place.points, Point(place.steps, round(place.seconds, 3), reward, *figures))
+    place.points, place.reward = place.points + 1, place.reward if reward is None else reward
+    place.peak_memory_mb = max(place.peak_memory_mb, memory_mb(os.getpid())[0])
