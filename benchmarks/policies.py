@@ -31,7 +31,7 @@ from heurika.policies import (
 )
 from heurika.policies.designs.joint import refusal
 from heurika.policies.environment import checked_reset
-from heurika.policies.evaluation import choose_manner
+from heurika.policies.evaluation import settle
 from heurika.policies.rollouts import Collector
 from heurika.policies.settings import DESIGNS, NUM_ENVS
 from heurika.policies.tasks import TASKS
@@ -70,8 +70,7 @@ def tasks(options):
             rewards = []
             for seed in range(options.seeds):
                 policy, _ = trained(env, design, PPOSettings(time=options.seconds), seed)
-                choose_manner(policy, task(256))
-                rewards.append(evaluate(policy, task(1000)).reward / task.optimum)
+                rewards.append(settle(policy, task(1000)).reward / task.optimum)
             print(f"{name:8}{design:16}{shares(rewards)} of the optimum", flush=True)
 
 

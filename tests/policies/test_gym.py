@@ -16,6 +16,7 @@ from heurika.policies.spaces import Spaces
 class Clock(gym.Env):
     """Shows the time in one reused array, pays 1 a step, and ends at 3."""
 
+    slots = 2  # a name that means something else here
     observation_space, action_space = Box(0, 3, (1,)), MultiDiscrete([2, 3], start=[5, -1])
 
     def __init__(self, ending="truncated", masks=(1, 1, 1, 0, 1), reward=1.0):

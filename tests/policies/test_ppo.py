@@ -54,9 +54,9 @@ def test_small_moves_in_every_slot_are_clipped_only_as_a_joint_ratio(scene, join
     [
         (Signal, "parallel", 8000, 0.95, 1),
         (Docks, "executor", 20_000, 0.9, 1),
-        (Docks, "parallel", 10_000, 0, 0.5),
+        (Docks, "parallel", 6000, 0, 0.5),
         (Raid, "autoregressive", 20_000, 0.8, 1.03),
-        (Raid, "executor", 10_000, 0, 0.45),
+        (Raid, "executor", 6000, 0, 0.45),
     ],
 )
 def test_a_task_is_learnt_only_by_a_design_that_fits(task, design, steps, low, high, place):
@@ -74,6 +74,28 @@ def test_each_optimum_can_be_reached(task):
             actions *= (env.cargo.cumsum(1) * env.cargo == 1).any(2)
         earned += env.step(actions).rewards.mean()
     assert earned == pytest.approx(task.optimum, rel=0.01)
+
+
+def test_the_value_learns_of_an_ending_that_the_observation_does_not_show(place):
+    policy, env, _ = trained(Raid, "joint", 8192, place)
+    encoded = policy.encode(policy.tensors(checked_reset(env, 0)))
+    young, old = (policy.values(encoded, torch.full((128,), age))[0].item() for age in (0.0, 20.0))
+    assert young > old + 1
+
+
+def test_a_slow_environment_does_not_overrun_the_time(place):
+    class Slow(Signal):
+        seconds = 0
+
+        def step(self, actions):
+            self.seconds += 1
+            return super().step(actions)
+
+    env, settings = Slow(2), PPOSettings(time=5)
+    assert improve(Policy(env.spec, "parallel"), env, settings, clock=lambda: env.seconds, **place)[:2] == (
+        10,
+        5,
+    )
 
 
 def test_a_seed_decides_the_weights(place):

@@ -19,8 +19,7 @@ class Subject:
     env
         MODULE:NAME of a class or a factory, a Gymnasium id, or a built-in task: signal, docks or raid.
     design
-        parallel, executor (the default), partial, autoregressive, joint, matching or rerank. To compare
-        designs, give several, with commas, or all.
+        parallel, executor (default), partial, autoregressive, joint, matching, rerank; several, or all, to compare.
     seeds
         A training for each, such as 7 or 0-4. By default 0, or 0-2 where designs are compared.
     num_envs
@@ -34,7 +33,7 @@ class Subject:
     logs
         A JSON Lines file of episodes to imitate first.
     episodes
-        Episodes of the evaluation. By default 2,000, or fewer if they pass 20,000 steps.
+        Episodes of the evaluation. By default up to 2,000, in a fraction of the training's steps.
     longest
         Steps after which the evaluation cuts an episode off.
     name
@@ -84,7 +83,7 @@ def train(
     from heurika.policies.plan import Plan
     from heurika.running.seeds import read_seeds
 
-    ppo, path = ppo or PPOSettings(), output and str(output)
+    ppo, path = ppo or PPOSettings(), str(output) if output else None
     if resume is not None:
         if subject or architecture or imitation or replace(ppo, steps=None, time=None) != PPOSettings():
             raise HeurikaError(

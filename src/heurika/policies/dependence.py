@@ -42,7 +42,7 @@ def find_dependence(
             is_open = True
             continue
         gain = estimate([new - old for new, old in zip(rewards[richer], rewards[plainer], strict=True)])
-        if gain.mean <= negligible:
+        if gain.mean <= negligible and gain.cases > 1:
             reasons.append(f"{richer} gains little or nothing over {plainer}: {_shown(gain)}.")
         elif gain.low > 0:
             found.append(kind)

@@ -3,6 +3,7 @@
 import math
 import statistics
 import time
+from typing import Any
 
 import numpy as np
 
@@ -50,17 +51,18 @@ def evaluate(
     env: Environment,
     *,
     episodes: int | None = None,
+    steps: int = ENOUGH_STEPS,
     seed: int = TEST_SEED,
     greedy: bool | None = None,
     longest: int = LONGEST_EPISODE,
 ) -> Evaluation:
     """Each copy of the environment plays one episode a round, so that short episodes count no more than long ones.
 
-    By default, rounds go on until there are `ENOUGH_STEPS` or `ENOUGH_EPISODES`.
+    Without a number of `episodes`, rounds go on until there are `steps` or `ENOUGH_EPISODES`.
     """
     greedy = policy.greedy if greedy is None else greedy
     conduct, rewards, unfinished = _Conduct(env.spec), list[float](), 0
-    most_steps, most_episodes = (ENOUGH_STEPS, ENOUGH_EPISODES) if episodes is None else (math.inf, episodes)
+    most_steps, most_episodes = (steps, ENOUGH_EPISODES) if episodes is None else (math.inf, episodes)
     seed_torch(seed)
     with Progress("evaluating (steps)", None) as bar:
         while len(rewards) < most_episodes and conduct.steps < most_steps:
@@ -97,15 +99,21 @@ def evaluate(
     )
 
 
-def choose_manner(
-    policy: Policy, env: Environment, *, episodes: int | None = None, longest: int = LONGEST_EPISODE
-) -> None:
-    """Sets `policy.greedy` to what does better, on seeds of its own. Some tasks can only be won by chance moves."""
-    greedy, sampled = (
-        evaluate(policy, env, episodes=episodes, seed=CHOICE_SEED, greedy=own, longest=longest).reward
-        for own in (True, False)
-    )
-    policy.greedy = greedy >= sampled
+def settle(
+    policy: Policy, env: Environment, sampled_reward: float | None = None, **options: Any
+) -> Evaluation:
+    """Sets `policy.greedy` to the manner that does better, and evaluates it. Some tasks are only won by chance moves.
+
+    `sampled_reward` is what training last earned. If greedy play reaches it, there is no more to find out.
+    Otherwise the choice is made on seeds of its own.
+    """
+    policy.greedy, greedy = True, evaluate(policy, env, greedy=True, **options)
+    if sampled_reward is None or greedy.reward < sampled_reward:
+        first, second = (
+            evaluate(policy, env, seed=CHOICE_SEED, greedy=own, **options) for own in (True, False)
+        )
+        policy.greedy = first.reward >= second.reward
+    return greedy if policy.greedy else evaluate(policy, env, **options)
 
 
 def _latency_ms(policy: Policy, env: Environment, greedy: bool) -> float:

@@ -35,7 +35,9 @@ class Deciding(nn.Module):
         active, nothing = masks.any(2), torch.empty(len(masks), 0)
         if "present" in given:
             given["entities"] = given["entities"] * given["present"][..., None]
-        seen = Observation(*(given.get(name, nothing) for name in Observation._fields[:3]), None, active)
+        seen = Observation(*(given.get(name, nothing) for name in Observation._fields))._replace(
+            active=active
+        )
         masks = masks | (self.idle & ~active[..., None])
         return self.design.decide(self.encoder(seen), masks, given.get("noise", 0.0))
 
@@ -54,8 +56,8 @@ def examples(policy: Policy) -> dict[str, Tensor]:
     if isinstance(encoder, Transformer):
         features, entities = usual(encoder.moments), usual(encoder.entity_moments, spec.entities)
     elif isinstance(encoder, MLP):
-        features, rows, _ = usual(encoder.moments).split(
-            [spec.features, entities[0].numel(), spec.entities], 1
+        features, rows, _ = torch.split(
+            usual(encoder.moments), [spec.features, entities[0].numel(), spec.entities], 1
         )
         entities = rows.reshape(entities.shape)
     inputs = {"features": features} if spec.features else {}

@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from heurika.errors import HeurikaError
 from heurika.policies.environment import Observation, Step
 from heurika.policies.shadow import Shadow
-from heurika.policies.spaces import Spaces, read_masks
+from heurika.policies.spaces import Spaces, attribute_of, read_masks
 from heurika.policies.spec import Ints
 from heurika.policies.turn import joined_shadow
 
@@ -25,13 +25,11 @@ class Copies:
         first = envs[0]
         self.envs, self.num_envs = envs, len(envs)
         self.spaces = Spaces.of(first.observation_space, first.action_space)
-        self.spec = self.spaces.spec(
-            first.get_wrapper_attr("slots") if first.has_wrapper_attr("slots") else None
-        )
+        self.spec = self.spaces.spec(attribute_of(first, "slots"))
         self._hooks = {
-            name: [env.get_wrapper_attr(name) for env in envs]
+            name: [attribute_of(env, name) for env in envs]
             for name in _HOOKS
-            if first.has_wrapper_attr(name)
+            if callable(attribute_of(first, name))
         }
         self.observations: list[Any] = []
 
@@ -51,7 +49,7 @@ class Copies:
         self.observations = list(columns[0])
         rewards, terminated, truncated = (np.array(column).ravel() for column in columns[1:4])
         final = deepcopy(self.spaces.read_each(self.observations)) if truncated.any() else None
-        for place in np.flatnonzero(np.logical_or(terminated, truncated)):
+        for place in np.flatnonzero(np.logical_or(terminated, truncated)).tolist():
             self.observations[place] = self.envs[place].reset()[0]
         return Step(self._observe(), rewards, terminated, truncated, final)
 
@@ -60,7 +58,7 @@ class Copies:
 
     def close(self) -> None:
         for env in self.envs:
-            env.close()
+            env.close()  # type: ignore[no-untyped-call]
 
     def _ask(self, hook: str) -> list[Any]:
         return [method() for method in self._hooks.get(hook, ())]

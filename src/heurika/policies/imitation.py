@@ -46,7 +46,7 @@ def clone(
     held = min(MOST_HELD_OUT, len(order) // 20)
     checking, learning = order[: held or None], order[held:]
     if policy.is_new:
-        for rows in order.split(4096):
+        for rows in torch.split(order, 4096):
             policy.encoder.absorb(rows_of(shown.seen, rows, policy.device))
         policy.is_new = False
     policy.value.absorb(shown.returns[shown.returns.isfinite()].to(policy.device))

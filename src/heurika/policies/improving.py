@@ -75,7 +75,9 @@ def improve(
                 horizon, batch = settings.sizes(place.steps)
                 if settings.steps:
                     horizon = min(horizon, math.ceil((settings.steps - place.steps) / env.num_envs))
-                if (experience := collector.collect(policy, settings, horizon)) is None:
+                before = collector.steps
+                experience = collector.collect(policy, settings, horizon, lambda: budget.share(0) == 1)
+                if experience is None:
                     continue
                 began = budget.spent()
                 policy.value.expect_end(collector.fixed_length())
@@ -86,7 +88,7 @@ def improve(
                     entropy_weight=settings.entropy * (1 - share),
                     policy_weight=float(place.updates >= settings.value_warm_up),
                 )
-                place.steps, place.updates = place.steps + horizon * env.num_envs, place.updates + 1
+                place.steps, place.updates = place.steps + collector.steps - before, place.updates + 1
                 place.seconds = budget.spent()
                 place.update_seconds += place.seconds - began
                 earlier, share = share, budget.share(place.steps)

@@ -16,7 +16,7 @@ from heurika.policies.environment import Environment, Observation, completed
 from heurika.policies.network.encoders import Encoded, encoder_of
 from heurika.policies.network.value import Value
 from heurika.policies.settings import Architecture
-from heurika.policies.spaces import Spaces, read_masks
+from heurika.policies.spaces import Spaces, attribute_of, read_masks
 from heurika.policies.spec import NONE, Ints, Spec
 from heurika.policies.turn import Turn, batch_shadow, joined_shadow
 from heurika.store.blobs import write_atomically
@@ -138,8 +138,5 @@ def _settled(architecture: Architecture, spec: Spec) -> Architecture:
     return replace(architecture, encoder=encoder, slot_layers=slot_layers)
 
 
-def _answer(env: Any, method: str) -> Any:
-    """What a method of the environment, or of one that it wraps, returns; None if there is none."""
-    if hasattr(env, "has_wrapper_attr") and env.has_wrapper_attr(method):
-        return env.get_wrapper_attr(method)()
-    return getattr(env, method)() if hasattr(env, method) else None
+def _answer(env: Any, name: str) -> Any:
+    return method() if callable(method := attribute_of(env, name)) else None

@@ -1,6 +1,7 @@
 """Plays a policy for a stretch, and works out each step's advantage."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,13 +34,18 @@ class Collector:
     def __init__(self, env: Environment, seed: int) -> None:
         self.env, self.observation = env, checked_reset(env, seed)
         self.finished: list[float] = []  # the rewards of whole episodes, until a reader clears it
+        self.steps = 0
         self._lengths = Counter[int]()  # of the episodes that terminated
         self._earned, self._ages = np.zeros(env.num_envs), np.zeros(env.num_envs, np.float32)
 
-    def collect(self, policy: Policy, settings: PPOSettings, horizon: int) -> Experience | None:
-        """None if the environment ignored every action."""
+    def collect(
+        self, policy: Policy, settings: PPOSettings, horizon: int, is_late: Callable[[], bool] = bool
+    ) -> Experience | None:
+        """Up to `horizon` steps of each environment. None if it ignored every action."""
         with torch.inference_mode():
-            played = [self._step(policy, settings.gamma) for _ in range(horizon)]
+            played = [self._step(policy, settings.gamma)]
+            while len(played) < horizon and not is_late():
+                played.append(self._step(policy, settings.gamma))
             last = _values(policy, self.observation, self._ages)
         seen, appraisals, samples, steps, ages = zip(*played, strict=True)
         draws, log_probs, intents, actions = zip(*samples, strict=True)
@@ -49,7 +55,7 @@ class Collector:
             return torch.from_numpy(np.concatenate(rows, dtype=dtype)).to(policy.device)
 
         with torch.no_grad():
-            values = policy.value(torch.cat(appraisals), tensor(ages)).view(horizon, -1).cpu().numpy()
+            values = policy.value(torch.cat(appraisals), tensor(ages)).view(rewards.shape).cpu().numpy()
         # The value's targets look as far as the stretch goes, so that news reaches it in few updates.
         gains, surplus = (
             advantages(rewards, np.vstack([values, last]), has_ended, settings.gamma, decay)
@@ -83,6 +89,7 @@ class Collector:
             self.env, sample.actions
         )
         has_ended = terminated | truncated
+        self.steps += len(rewards)
         self._earned += rewards
         self.finished += self._earned[has_ended].tolist()
         self._earned[has_ended] = 0

@@ -29,7 +29,7 @@ class Part(NamedTuple):
         return sum(self.sizes) or math.prod(self.shape)
 
     def encode(self, values: Any, count: int) -> Any:
-        array = np.asarray(values, np.int64 if self.sizes else np.float32)
+        array: Any = np.asarray(values, np.int64 if self.sizes else np.float32)
         if array.size != count * math.prod(self.shape):
             raise HeurikaError(
                 f"An observation has {array.size // count} numbers, where its space has the shape {list(self.shape)}."
@@ -72,9 +72,9 @@ class Spaces(NamedTuple):
     def from_json(cls, stored: Sequence[Any]) -> Self:
         return cls([Part(*part) for part in stored[0]], *stored[1:])
 
-    def spec(self, slots: Sequence[Slot] | None = None) -> Spec:
-        """Unless `slots` says otherwise, each row of a two-dimensional MultiDiscrete is a group."""
-        if slots is None:
+    def spec(self, slots: Any = None) -> Spec:
+        """Unless `slots` is a list of Slot, each row of a two-dimensional MultiDiscrete is a group."""
+        if not (isinstance(slots, list | tuple) and slots and isinstance(slots[0], Slot)):
             row = self.action_shape[-1] if len(self.action_shape) > 1 else 0
             slots = [
                 Slot(size, group=place // row if row else None)
@@ -110,6 +110,13 @@ class Spaces(NamedTuple):
     def actions(self, choices: Ints) -> Any:
         """[env, ...], as the action space has them."""
         return (choices + self.action_starts).reshape(len(choices), *self.action_shape)
+
+
+def attribute_of(env: Any, name: str) -> Any:
+    """Of the environment or of one that it wraps; None if there is none."""
+    if hasattr(env, "has_wrapper_attr") and env.has_wrapper_attr(name):
+        return env.get_wrapper_attr(name)
+    return getattr(env, name, None)
 
 
 def read_masks(masks: Sequence[Any], spec: Spec) -> Bools:

@@ -55,7 +55,8 @@ class Spec:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"slots": [Slot(**slot) for slot in stored["slots"]]})
+        sizes = {name: size for name, size in stored.items() if name != "slots"}
+        return cls([Slot(**slot) for slot in stored["slots"]], **sizes)
 
     @cached_property
     def names(self) -> list[str]:

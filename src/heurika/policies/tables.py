@@ -1,7 +1,7 @@
 """NamedTuples of tensors that have a row for each step, perhaps nested, and with None for what is absent."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -10,16 +10,20 @@ Table = TypeVar("Table")
 
 
 def joined(tables: Sequence[Table]) -> Table:
-    first: Any = tables[0]
-    if isinstance(first, tuple):
-        return type(first)(*map(joined, zip(*tables, strict=True)))
-    return first if first is None else torch.cat(tables)  # type: ignore[arg-type,return-value]
+    parts: Any = tables
+    first = parts[0]
+    if isinstance(first, Tensor):
+        first = torch.cat(parts)
+    elif first is not None:
+        first = first._make(map(joined, zip(*parts, strict=True)))
+    return cast(Table, first)
 
 
 def rows_of(table: Table, rows: Tensor | slice, device: torch.device | None = None) -> Table:
-    if isinstance(table, Tensor):
-        own = table[rows] if isinstance(rows, slice) else table.index_select(0, rows.to(table.device))
-        return own if device is None else own.to(device)  # type: ignore[return-value]
-    if isinstance(table, tuple):
-        return type(table)(*(rows_of(part, rows, device) for part in table))  # type: ignore[return-value,arg-type]
-    return table
+    own: Any = table
+    if isinstance(own, Tensor):
+        own = own[rows] if isinstance(rows, slice) else own.index_select(0, rows.to(own.device))
+        own = own if device is None else own.to(device)
+    elif own is not None:
+        own = own._make([rows_of(part, rows, device) for part in own])
+    return cast(Table, own)

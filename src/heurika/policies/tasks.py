@@ -28,7 +28,7 @@ class Signal:
         return Step(self._deal(), rewards, np.ones(self.num_envs, bool))
 
     def teacher(self) -> Ints:
-        return self.signals[:, None] % self.spec.sizes  # type: ignore[no-any-return]
+        return self.signals[:, None] % self.spec.sizes
 
     def _deal(self) -> Observation:
         self.signals = self.random.integers(self.spec.features, size=self.num_envs)

@@ -34,7 +34,7 @@ def teacher_named(reference: str, env: Environment) -> Teacher:
     if reference == OWN and not hasattr(first, "teacher"):
         raise HeurikaError("--teacher env needs a method teacher() on the environment. Or give MODULE:NAME.")
     if not isinstance(env, Copies):
-        return first.teacher if reference == OWN else partial(resolve(reference, "teacher"), env)  # type: ignore[no-any-return]
+        return first.teacher if reference == OWN else partial(resolve(reference, "teacher"), env)
     advise = (lambda _, own: own.teacher()) if reference == OWN else resolve(reference, "teacher")
 
     def intents() -> Ints:

@@ -133,7 +133,10 @@ def _facts(plan: Plan, env: Environment, store: Store) -> Facts:
     if plan.logs:
         read_episodes(content := Path(plan.logs).read_bytes(), plan.logs, env)
         logs = store.blobs.put(content)
-    return Facts(str(env.spec), env.spec.names, getattr(env, "optimum", None), start, logs)
+    optimum = getattr(env, "optimum", None)
+    return Facts(
+        str(env.spec), env.spec.names, optimum if isinstance(optimum, int | float) else None, start, logs
+    )
 
 
 def _check_output(plan: Plan) -> None:

@@ -9,18 +9,20 @@ from heurika.errors import HeurikaError
 from heurika.learning.checkpoints import Checkpoints
 from heurika.learning.device import seed_torch
 from heurika.policies.environment import Environment
-from heurika.policies.evaluation import choose_manner, evaluate
+from heurika.policies.evaluation import ENOUGH_STEPS, settle
 from heurika.policies.imitation import imitate
 from heurika.policies.improving import improve
 from heurika.policies.loading import opened
 from heurika.policies.opponents import Pool
 from heurika.policies.plan import Plan
 from heurika.policies.policy import Policy
-from heurika.policies.records import VERSION, Effort, Facts, Labels, Trial, save_trial
+from heurika.policies.records import VERSION, Effort, Facts, Labels, Trial, load_curve, save_trial
 from heurika.policies.settings import PPOSettings
 from heurika.policies.teachers import read_episodes, replay, teacher_named
 from heurika.store.database import Store
 from heurika.store.rows import Run
+
+FEWEST_TEST_STEPS = 2000  # beyond these, an evaluation takes a fifth of the steps that training did
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,10 @@ class Trials:
                 effort = improve(policy, env, ppo, store=self.store, run=run, seed=seed, after_update=pool)
         # A new environment, which has its own opponent again.
         with opened(plan.env, min(plan.num_envs, plan.episodes or plan.num_envs)) as env:
-            choose_manner(policy, env, episodes=plan.episodes, longest=plan.longest)
-            evaluation = evaluate(policy, env, episodes=plan.episodes, longest=plan.longest)
+            steps = min(ENOUGH_STEPS, max(FEWEST_TEST_STEPS, effort.steps // 5))
+            earned = [point.reward for point in load_curve(self.store, run) if point.reward is not None]
+            last = earned[-1] if earned and not hasattr(env, "set_opponent") else None
+            evaluation = settle(policy, env, last, episodes=plan.episodes, steps=steps, longest=plan.longest)
         trial = Trial(design, seed, self.store.blobs.put(policy.to_bytes()), effort, evaluation, labels)
         save_trial(self.store, run, trial)
         return trial

@@ -101,7 +101,7 @@ class Turn(NamedTuple):
 def holds(legal: Bools, choices: Ints) -> Bools:
     """Whether each row's choice is legal. One out of range is not."""
     inside = choices.clip(0, legal.shape[1] - 1)
-    return np.logical_and(legal[np.arange(len(legal)), inside], inside == choices)
+    return np.where(inside == choices, legal[np.arange(len(legal)), inside], False)
 
 
 def batch_shadow(declared: Any, spec: Spec, count: int) -> Shadow | None:

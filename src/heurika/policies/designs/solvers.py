@@ -37,7 +37,7 @@ def greedy(scores: Floats, turn: Turn) -> Ints:
     """The best score first. A shadow of the user's own may depend on the order, so there it goes slot by slot."""
     if isinstance(turn.shadow, Ledger):
         return turn.shadow.best_first(scores, turn.active)
-    choices = scores.argmax(2)
+    choices: Ints = scores.argmax(2)
     for slot in range(scores.shape[1]) if turn.shadow else ():
         choices[:, slot] = np.where(turn.legal(slot), scores[:, slot], -np.inf).argmax(1)
         turn.apply(slot, choices[:, slot])

@@ -74,14 +74,15 @@ class Attention(nn.Module):
 
     def forward(self, tokens: Tensor, layout: Layout, memory: tuple[Tensor, Layout] | None = None) -> Tensor:
         width = tokens.shape[-1]
-        queries, sources = layout.line_up(self.project(tokens)).split([width, 2 * width], 2)
+        queries, sources = layout.line_up(self.project(tokens)).tensor_split([width], 2)
         visible = layout.lined_real
         if self.recall is not None and memory is not None:
             remembered, own_layout = memory
             sources = torch.cat([own_layout.line_up(self.recall(remembered)), sources], 1)
             visible = torch.cat([own_layout.lined_real, visible], 1)
         parts = (
-            part.unflatten(2, (self.heads, -1)).transpose(1, 2) for part in (queries, *sources.chunk(2, 2))
+            torch.unflatten(part, 2, (self.heads, -1)).transpose(1, 2)
+            for part in (queries, *sources.chunk(2, 2))
         )
         attended = scaled_dot_product_attention(*parts, attn_mask=visible[:, None, None])  # type: ignore[misc]
         tokens = tokens + self.merge(layout.pick(attended.transpose(1, 2).flatten(2)))

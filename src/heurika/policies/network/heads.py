@@ -1,5 +1,7 @@
 """From slot queries to logits, and from choices back to vectors."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
@@ -39,7 +41,7 @@ class Head(nn.Module):
         self.point = silent(width, width) if knows_rows and self.targets.any() else None
 
     def forward(self, queries: Tensor, encoded: Encoded, slots: Slots = EVERY) -> Tensor:
-        weight, bias, rows = self.weight, self.bias, encoded.rows
+        weight, bias, rows = cast(Tensor, self.weight), cast(Tensor, self.bias), encoded.rows
         if len(weight) < len(self.kinds):
             weight, bias = weight.index_select(0, self.kinds[slots]), bias.index_select(0, self.kinds[slots])
         elif slots != EVERY:

@@ -39,6 +39,6 @@ class Value(nn.Module):
         mean, scale, is_new = self.moments.mean.clone(), self.moments.scale.clone(), not self.moments.count
         self.moments.absorb(returns[:, None])
         if not is_new:
-            self.output.weight *= scale / self.moments.scale
-            self.output.bias *= scale / self.moments.scale
+            self.output.weight.mul_(scale / self.moments.scale)
+            self.output.bias.mul_(scale / self.moments.scale)
             self.output.bias[:1] += (mean - self.moments.mean) / self.moments.scale

@@ -39,7 +39,7 @@ sections.policies = () => {
       customdata: training().slots.map(plain), hovertemplate: `${design}, %{customdata}: %{y:.1%}<extra></extra>`,
     })),
     showlegend: true,
-    xaxis: axis("slot", ticksNamed(training().slots)),
+    xaxis: axis("slot", { ...ticksNamed(training().slots), showgrid: false, zeroline: false }),
     yaxis: axis("intents corrected", SHARES),
   }));
 
@@ -51,7 +51,7 @@ sections.policies = () => {
     const slotAxis = (title) => axis(title, { ...ticksNamed(slots), showgrid: false, zeroline: false });
     return {
       traces: [{
-        type: "heatmap", z, zmin: 0, xgap: 2, ygap: 2, hoverongaps: false,
+        type: "heatmap", z, zmin: 0, zmax: Math.max(...z.map((row) => Math.max(...row))), xgap: 2, ygap: 2, hoverongaps: false,
         colorscale: [[0, colour("faint")], [1, colour("worse")]], colorbar: { thickness: 10, outlinewidth: 0, ...SHARES },
         customdata: slots.map((later) => slots.map((earlier) => plain(`${earlier} blocks ${later}`))),
         hovertemplate: "%{customdata}: %{z:.1%} of collisions<extra></extra>",
