@@ -49,6 +49,10 @@ def test_features_that_cost_more_than_they_give_are_not_bought(sized):
     assert {entry.solver for entry in selector.schedule({})} == {"exact", "greedy"}
 
 
+def test_steps_whose_values_are_lost_are_not_bought(sized):
+    assert train(sized(results=sized().times / 3, features=[], values=[])).opening == ()
+
+
 @pytest.mark.parametrize("goal", ["time", "max", "min"])
 def test_a_solver_that_always_wins_is_used_alone(sized, goal):
     results = np.random.default_rng(0).uniform([10, 30], [20, 40], (120, 2))

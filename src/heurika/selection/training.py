@@ -43,10 +43,12 @@ def train(scenario: Scenario, *, trees: int = TREES, seed: int = 0) -> Selector:
 
 
 def _better(old: _Trial, new: _Trial) -> _Trial:
-    """A few timeouts can decide a trial, so one that ignores features must win by a standard error, or tie."""
+    """A few timeouts can decide a trial, so to give up all features or all solvers but one takes a clear win."""
     gains = old.losses - new.losses
-    is_blind = not new.selector.needed_features
-    return new if gains.mean() >= is_blind * gains.std() / len(gains) ** 0.5 else old
+    gives_up_features = old.selector.needed_features and not new.selector.needed_features
+    is_drastic = gives_up_features or len(new.selector.solvers) == 1
+    margin = gains.std() / len(gains) ** 0.5 if is_drastic else 0
+    return new if gains.mean() >= margin else old
 
 
 def _trials(scenario: Scenario, grower: Grower) -> Iterator[_Trial]:
