@@ -84,7 +84,8 @@ class Curves:
         return values
 
     def at_examples(self, stage: int, values: Floats) -> Floats:
-        return self._shares[stage] @ values
+        fitted: Floats = self._shares[stage] @ values
+        return fitted
 
 
 class Plan(NamedTuple):

@@ -157,18 +157,19 @@ class OptimalStopping(Rule):
         )
 
     def _answers(self, stage: int, confidence: Floats) -> Flags:
-        return np.interp(confidence, self.knots_[stage], self.advantage_[stage]) > 0
+        is_better: Flags = np.interp(confidence, self.knots_[stage], self.advantage_[stage]) > 0
+        return is_better
 
 
 def _payoffs(is_right: Flags, cost: ArrayLike, opponent: Opponent | None) -> Payoffs:
     (count, stages), costs = is_right.shape, np.asarray(cost, dtype=float)
     if costs.shape not in ((), (stages - 1,)) or not (np.isfinite(costs) & (costs >= 0)).all():
-        raise EvidenceError(f"cost={cost} will not do. Give a number from 0 up, or {stages - 1} of them.")
+        raise EvidenceError(f"cost={cost!r} will not do. Give a number from 0 up, or {stages - 1} of them.")
     if opponent is None:
         return Payoffs.with_cost(is_right, costs)
     if costs.any():
         raise EvidenceError("Give a cost of waiting or an opponent, not both.")
-    stage, *flags = map(np.asarray, opponent[:3])
+    stage, flags = np.asarray(opponent.stage), [np.asarray(own, dtype=bool) for own in opponent[1:3]]
     if any(own.shape != (count,) for own in (stage, *flags)) or not np.isin(stage, range(stages)).all():
         raise EvidenceError(
             f"The opponent needs an entry for each of the {count} examples, and stages from 0 to {stages - 1}."
