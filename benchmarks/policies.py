@@ -1,6 +1,6 @@
 """The designs on the built-in tasks, the executor's cost, and what repaired labels teach. Times are CPU seconds.
 
-python benchmarks/policies.py tasks [--seconds 5] [--seeds 3] [--designs parallel executor]
+python benchmarks/policies.py tasks [--seconds 3] [--seeds 3] [--designs parallel executor]
 python benchmarks/policies.py executor
 python benchmarks/policies.py labels
 """
@@ -11,6 +11,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ from heurika.policies.environment import checked_reset
 from heurika.policies.evaluation import settle
 from heurika.policies.rollouts import Collector
 from heurika.policies.settings import DESIGNS, NUM_ENVS
-from heurika.policies.tasks import TASKS
+from heurika.policies.tasks import TASKS, Docks
 from heurika.policies.turn import Turn
 from heurika.store.database import Store
 
@@ -114,19 +115,22 @@ def executor(options):
 
 
 def labels(options):
-    """Clones the teacher of `docks`, which never waits on purpose."""
-    env = TASKS["docks"](NUM_ENVS)
-    for learn_repairs in (False, True):
-        settings, rewards, waits = ImitationSettings(teacher_steps=1000, learn_repairs=learn_repairs), [], []
+    """Clones the teacher of `docks`, which never waits on purpose. A share of its orders may name no real dock."""
+    env, wide, random = Docks(NUM_ENVS), Docks(2000), np.random.default_rng(0)
+
+    def teacher(slips):
+        return np.where(random.random((NUM_ENVS, Docks.SHIPS)) < slips, 99, env.teacher())
+
+    for slips, learn_repairs in product((0, 0.5), (False, True)):
+        settings, rewards, waits = ImitationSettings(fit_steps=300, learn_repairs=learn_repairs), [], []
         for seed in range(options.seeds):
             with new_policy(env, "executor", seed) as (policy, place):
-                imitate(policy, env, settings, teacher=env.teacher, **place)
-            wide = TASKS["docks"](2000)
+                imitate(policy, env, settings, teacher=partial(teacher, slips), **place)
             observation = checked_reset(wide, 0)
             waits.append((policy.act(observation, Turn.of(wide, observation)).intents == 0).mean())
             rewards.append(evaluate(policy, wide).reward)
         print(
-            f"repairs as labels: {learn_repairs}; reward {shares(rewards)}; intents to wait {np.mean(waits):.1%}"
+            f"{slips:.0%} slips, {learn_repairs=}: reward {shares(rewards)}, intents to wait {np.mean(waits):.1%}"
         )
 
 
@@ -135,7 +139,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--designs", nargs="+", default=DESIGNS, choices=DESIGNS)
-    parser.add_argument("--seconds", type=float, default=5)
+    parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     choose_device("cpu", threads=1)

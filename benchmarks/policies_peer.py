@@ -138,14 +138,12 @@ def speed(options):
             peer = steps / (time.process_time() - began)
             same = PPOSettings(steps=3 * steps, horizon=64, batch=512, epochs=4, target_kl=1e9)
             _, alike = trained(make_environment(factory, 64), "executor", same)
-            _, default = trained(
-                make_environment(factory, NUM_ENVS), "executor", PPOSettings(steps=3 * steps)
-            )
+            _, default = trained(make_environment(factory, NUM_ENVS), "executor", PPOSettings(steps=200_000))
             rates.append((peer, alike.steps / alike.seconds, default.steps / default.seconds))
         peer, alike, default = map(statistics.median, zip(*rates, strict=True))
         print(
             f"{slots} slots of {choices}: peer {peer:,.0f} steps/s; heurika {alike:,.0f} at the same settings "
-            f"({alike / peer:.1f} times), {default:,.0f} at its defaults ({default / peer:.1f} times)"
+            f"({alike / peer:.1f} times), {default:,.0f} at its defaults over 200,000 steps ({default / peer:.1f} times)"
         )
 
 

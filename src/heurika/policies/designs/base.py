@@ -74,7 +74,7 @@ class Design(nn.Module, ABC):
 
 
 def masked(logits: Tensor, masks: Tensor) -> Tensor:
-    return logits + (masks.float() - 1) * -ILLEGAL  # several times faster than `where`, forwards and back
+    return logits.add(~masks, alpha=ILLEGAL)  # several times faster than `where`, forwards and back
 
 
 def at(table: Tensor, choices: Tensor, axis: int = -1) -> Tensor:
