@@ -143,7 +143,7 @@ def speed(options):
         peer, alike, default = map(statistics.median, zip(*rates, strict=True))
         print(
             f"{slots} slots of {choices}: peer {peer:,.0f} steps/s; heurika {alike:,.0f} at the same settings "
-            f"({alike / peer:.1f} times), {default:,.0f} at its defaults over 200,000 steps ({default / peer:.1f} times)"
+            f"({alike / peer:.1f} times), {default:,.0f} at its defaults ({default / peer:.1f} times)"
         )
 
 

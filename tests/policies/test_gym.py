@@ -122,6 +122,7 @@ def test_a_saved_policy_plays_a_single_environment_within_its_masks_and_shadow(t
     ("source", "message"),
     [
         ("CartPole-v9", "Did you mean 'CartPole-v"),
+        ("nope", "Choose from: signal"),
         ("Pendulum-v1", "must be Discrete or MultiDiscrete"),
         ("no_such_module:Env", "No module named"),
         ("json:JSONDecoder", "is no environment"),

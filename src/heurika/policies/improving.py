@@ -24,6 +24,7 @@ from heurika.store.database import Store
 from heurika.store.rows import Run
 
 POINTS = 50  # on the curve
+RECENT = 100  # episodes, whose mean the progress bar shows
 
 
 @dataclass
@@ -91,6 +92,8 @@ def improve(
                 place.steps, place.updates = place.steps + collector.steps - before, place.updates + 1
                 place.seconds = budget.spent()
                 place.update_seconds += place.seconds - began
+                if collector.finished:
+                    place.reward = fmean(collector.finished[-RECENT:])
                 earlier, share = share, budget.share(place.steps)
                 if not place.points or int(POINTS * share) > int(POINTS * earlier):
                     _note(store, run, place, collector.finished, experience, health)
@@ -132,5 +135,5 @@ def _note(
     correction_rate = experience.corrected.sum() / experience.seen.active.sum()
     figures = (round(float(own.nan_to_num(0, 0, 0)), 6) for own in (*health, explained, correction_rate))
     save_point(store, run, place.points, Point(place.steps, round(place.seconds, 3), reward, *figures))
-    place.points, place.reward = place.points + 1, place.reward if reward is None else reward
+    place.points += 1
     place.peak_memory_mb = max(place.peak_memory_mb, memory_mb(os.getpid())[0])

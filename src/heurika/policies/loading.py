@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -72,9 +73,10 @@ def _factory(reference: str) -> Callable[..., Any]:
     if colon:
         resolve(f"{module}:__dir__", "environment")  # MODULE:ID, where the module registers the id
     elif name not in gymnasium.registry:
+        near = get_close_matches(name, [*gymnasium.registry, *TASKS])
         raise HeurikaError(
             f"There is no environment '{name}'. Give MODULE:NAME, a Gymnasium id, or a built-in task. "
-            + suggestion(name, [*gymnasium.registry, *TASKS])
+            + suggestion(name, near or TASKS)
         )
     return partial(gymnasium.make, name, disable_env_checker=True)
 

@@ -87,9 +87,8 @@ class Learner:
                     return health
                 self.optimizer.zero_grad()
                 loss.backward()  # type: ignore[no-untyped-call]
-                if not torch.nn.utils.clip_grad_norm_(
-                    self._parameters, LONGEST_GRADIENT, foreach=True
-                ).isfinite():
+                length = torch.nn.utils.clip_grad_norm_(self._parameters, LONGEST_GRADIENT, foreach=True)
+                if not length.isfinite():
                     raise HeurikaError(
                         "The gradient is not finite. Look for huge rewards or features, or lower --rate."
                     )

@@ -39,7 +39,7 @@ class Collector:
         self._earned, self._ages = np.zeros(env.num_envs), np.zeros(env.num_envs, np.float32)
 
     def collect(
-        self, policy: Policy, settings: PPOSettings, horizon: int, is_late: Callable[[], bool] = bool
+        self, policy: Policy, settings: PPOSettings, horizon: int, is_late: Callable[[], bool] = lambda: False
     ) -> Experience | None:
         """Up to `horizon` steps of each environment. None if it ignored every action."""
         with torch.inference_mode():
