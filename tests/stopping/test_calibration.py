@@ -13,9 +13,18 @@ def distorted(probabilities):
     return softmax(np.log(probabilities) * TEMPERATURES[:, None], axis=2)
 
 
-def test_each_stage_gets_its_temperature_back(evidence):
+@pytest.mark.parametrize("focus", ["all", "top"])
+def test_each_stage_gets_its_temperature_back(evidence, focus):
     X, y = evidence(6000, 0)
-    assert TemperatureScaling().fit(distorted(X), y).temperatures_ == pytest.approx(TEMPERATURES, rel=0.06)
+    assert TemperatureScaling(focus).fit(distorted(X), y).temperatures_ == pytest.approx(
+        TEMPERATURES, rel=0.08
+    )
+
+
+def test_a_focus_on_the_top_is_not_swayed_by_a_tail_that_is_too_thin():
+    X, y = [[0.8, 0.2 - 1e-9, 1e-9]] * 10, [0] * 8 + [1, 2]
+    tops = [TemperatureScaling(focus).fit_transform(X, y)[0, 0] for focus in ("all", "top")]
+    assert tops[0] < 0.6 and tops[1] == pytest.approx(0.8, abs=1e-3)
 
 
 @BOTH

@@ -1,18 +1,20 @@
 """Making a confidence mean what it says. Each stage is calibrated on its own, and no answer changes."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import logsumexp, softmax
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.isotonic import IsotonicRegression
 from sklearn.utils.validation import check_is_fitted
 
-from heurika.stopping.checking import read_labels, read_probabilities
+from heurika.stopping.checking import EvidenceError, read_labels, read_probabilities
 from heurika.stopping.induction import Floats, Ints
+
+Focus = Literal["all", "top"]
 
 _LOG_TEMPERATURES = (-5.0, 7.0)
 
@@ -42,12 +44,18 @@ class Calibration(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
 class TemperatureScaling(Calibration):
     """Divides log-probabilities by the temperature that gives the least log loss (Guo et al. 2017).
 
-    It has one number a stage, `temperatures_`, so a few hundred examples are enough.
+    It has one number a stage, `temperatures_`, so a few hundred examples are enough. The loss is that of
+    `"all"` classes' probabilities, or of the `"top"` one as the chance that the answer is right.
     """
 
+    def __init__(self, focus: Focus = "all") -> None:
+        self.focus = focus
+
     def _fit(self, probabilities: Floats, columns: Ints) -> None:
+        if self.focus not in get_args(Focus):
+            raise EvidenceError(f"focus={self.focus!r} will not do. Give 'all' or 'top'.")
         stages = _logarithms(probabilities).swapaxes(0, 1)
-        self.temperatures_ = np.array([_best_temperature(logits, columns) for logits in stages])
+        self.temperatures_ = np.array([_best_temperature(logits, columns, self.focus) for logits in stages])
 
     def _transform(self, probabilities: Floats) -> Floats:
         scaled: Floats = softmax(_logarithms(probabilities) / self.temperatures_[:, None], axis=2)
@@ -85,9 +93,15 @@ def _logarithms(probabilities: Floats) -> Floats:
     return np.log(np.maximum(probabilities, np.finfo(np.float32).tiny))
 
 
-def _best_temperature(logits: Floats, columns: Ints) -> float:
+def _best_temperature(logits: Floats, columns: Ints, focus: Focus) -> float:
     def loss(log_temperature: float) -> float:
-        return -float(log_softmax(logits / np.exp(log_temperature), axis=1)[rows, columns].mean())
+        scaled = logits / np.exp(log_temperature)
+        return float(
+            np.mean(logsumexp(scaled, axis=1) - logsumexp(np.where(came_true, scaled, -np.inf), axis=1))
+        )
 
-    rows = np.arange(len(columns))
+    classes, top = np.arange(logits.shape[1]), logits.argmax(axis=1, keepdims=True)
+    came_true = classes == columns[:, None]
+    if focus == "top":  # after a miss, all that came true is "some other class"
+        came_true |= (top != columns[:, None]) & (classes != top)
     return float(np.exp(minimize_scalar(loss, bounds=_LOG_TEMPERATURES, method="bounded").x))
