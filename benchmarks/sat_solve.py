@@ -1,8 +1,8 @@
 """How much of the gap `heurika solve sat` closes: python benchmarks/sat_solve.py CORPUS [--ship]
 
-A fifth of the corpus is unseen: `--ship` trains the shipped selector on the rest. On that fifth the selector is
-replayed on the measured times, and then really run. A real run is charged the CPU time of its features, its
-planning and its solvers, and what its program needs to start beyond a single solver's.
+Each fifth of the corpus meets a selector that was trained on the rest: replayed on the measured times, and then
+really run. A real run is charged the CPU time of its features, its planning and its solvers, and what its
+program needs to start beyond a single solver's. `--ship` first trains the shipped selector, on all of the corpus.
 """
 
 import resource
@@ -27,6 +27,8 @@ from heurika.selection.terms import PENALTY
 from heurika.selection.training import train
 from heurika.selection.validation import random_folds
 
+FOLDS = 5
+
 
 def cpu_seconds():
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -40,9 +42,9 @@ def start_up(solver):
     return cpu_seconds() - before
 
 
-def really(selector, path, cutoff):
+def really(selector, path):
     """The seconds to an answer, or infinity. The cutoff is in CPU time, as it was for the single solvers."""
-    formula, start = read_formula(path), cpu_seconds()
+    formula, cutoff, start = read_formula(path), selector.cutoff, cpu_seconds()
 
     def capped(solver, formula, seconds):
         left = start + cutoff - cpu_seconds()
@@ -55,30 +57,32 @@ def really(selector, path, cutoff):
 
 def main(folder, ship):
     corpus = read_corpus(folder)
-    scenario, is_unseen = with_features(corpus), random_folds(len(corpus.paths), 5, seed=99) == 0
+    scenario, folds = with_features(corpus), random_folds(len(corpus.paths), FOLDS, seed=99)
     if ship:
-        save_selector(train(scenario.subset(~is_unseen)), selecting.SHIPPED)
-    selector, unseen = selecting.sat_selector(), scenario.subset(is_unseen)
+        save_selector(train(scenario), selecting.SHIPPED)
     starts = [(start_up("minisat"), start_up("select")) for _ in range(5)]
     single, extra = min(one for one, _ in starts), max(0, statistics.median(b - a for a, b in starts))
+    print(f"A single solver starts in {single:.2f} s, and select in {extra:.3f} s more.")
+    print(f"Mean seconds of the feature steps: {scenario.step_seconds.mean(axis=0).round(4)}", flush=True)
+
+    selectors = [train(scenario.subset(folds != fold)) for fold in range(FOLDS)]
+    schedules = [
+        selectors[fold].schedule(values) for fold, values in zip(folds, scenario.values, strict=True)
+    ]
     ends = extra + np.array(
-        [really(selector, corpus.paths[at], unseen.cutoff) for at in np.flatnonzero(is_unseen)]
+        [really(selectors[fold], path) for fold, path in zip(folds, corpus.paths, strict=True)]
     )
-    solved = ends <= unseen.cutoff
+    solved = ends <= scenario.cutoff
     rows = {
-        "VBS": virtual_best(unseen),
-        f"SBS ({unseen.solvers[unseen.single_best]})": single_best(unseen),
-        "select, replayed": replay(unseen, selector.schedules(unseen.values)),
-        "select, run": Outcomes(np.where(solved, ends, PENALTY * unseen.cutoff), solved, np.zeros(len(ends))),
+        "VBS": virtual_best(scenario),
+        f"SBS ({scenario.solvers[scenario.single_best]})": single_best(scenario),
+        "select, replayed": replay(scenario, schedules),
+        "select, run": Outcomes(
+            np.where(solved, ends, PENALTY * scenario.cutoff), solved, np.zeros(len(ends))
+        ),
     }
-    print(
-        f"{len(ends)} unseen formulas. A single solver starts in {single:.2f} s, and select in {extra:.3f} s more."
-    )
-    print(
-        f"Opening {selector.opening}; mean seconds of the steps {scenario.step_seconds.mean(axis=0).round(4)}"
-    )
     for name, outcomes in rows.items():
-        found = measure(unseen, outcomes)
+        found = measure(scenario, outcomes)
         gap = "{:.2f} ({:.2f} to {:.2f})".format(*found.gap_closed)
         print(f"| {name} | {found.ps.mean:.1%} | {found.mean.mean:.3f} | {gap} |")
 

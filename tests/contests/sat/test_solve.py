@@ -43,7 +43,7 @@ def test_a_killed_solve_leaves_no_solver_behind(folder, pigeons, eventually):
 
 
 def test_any_competition_solver_runs_and_a_false_refutation_is_flagged(folder):
-    hard = formula_of(9)  # the judge's brief search misses its model
+    hard = formula_of(3)  # the judge's brief search misses its model
     folder.write("in/hard.cnf.gz", gzip.compress(hard.text().encode()))
     folder.write("in/README", "not a formula")
     folder.write("liar", "#!/bin/sh\necho s UNSATISFIABLE; exit 20\n")

@@ -44,15 +44,15 @@ def decide_by(selector: Selector, formula: Formula, deadline: float, say: Callab
         yield from rounds(planned[tried:], first, deadline - time.monotonic())
 
     for entry in entries():
-        say(
-            f"features: {entry}"
-            if isinstance(entry, str)
-            else f"{entry.solver} for up to {entry.seconds:.3g} s"
-        )
         if isinstance(entry, str):
+            say(f"features: {entry}")
             found, answer = STEPS[entry](formula)
             features |= found
         else:
+            say(
+                f"{entry.solver} for "
+                + (f"{entry.seconds:.3g} s" if entry.seconds < math.inf else "the rest")
+            )
             try:
                 answer, _ = decide_within(entry.solver, formula, entry.seconds)
             except SolverDied as error:

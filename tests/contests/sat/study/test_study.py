@@ -25,9 +25,9 @@ SAMPLE = Path(__file__).parents[3] / "formats" / "sat-corpus-1"
 
 def test_the_picture_is_the_text_without_closing_zeros(monkeypatch):
     monkeypatch.setattr(picture, "SIDE", 4)
-    (image,) = picture.pictures(Formula.of([[1, -12, 9], [-3, 2]]), 1, None)
-    greys = [round((ord(character) - 10) * 255 / 47) for character in "1 -12 9\n-3 2\n"]
-    assert image.flatten().tolist() == [*greys, 0, 0, 0]
+    (image,) = picture.pictures(Formula.of([[1, -12, 9], [-3, 2], [4, 56]]), 1, None)
+    greys = [round((ord(character) - 10) * 255 / 47) for character in "1 -12 9\n-3 2\n4 5"]
+    assert image.flatten().tolist() == greys
 
 
 def test_shuffling_keeps_the_clauses_and_changes_both_orders():

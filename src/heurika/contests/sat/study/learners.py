@@ -25,7 +25,7 @@ def picture_learner(corpus: Corpus, settings: StudySettings, device: torch.devic
         (images.to(device),),
         partial(PictureNetwork, len(corpus.scenario.solvers), settings.width, settings.stride),
         partial(torch.optim.SGD, momentum=0.9, nesterov=True, fused=True),
-        FitSettings(steps=settings.picture_steps, rate=0.1),
+        FitSettings(steps=settings.picture_steps, rate=0.05),
     )
 
 

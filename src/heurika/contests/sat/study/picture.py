@@ -44,8 +44,9 @@ def _codes(formula: Formula, spellings: Array) -> Array:
 
 
 def _scaled(greys: Array) -> Tensor:
-    side = math.isqrt(max(len(greys), 1) - 1) + 1
-    square = torch.from_numpy(np.pad(greys, (0, side * side - len(greys)))).view(1, 1, side, side)
+    """What does not fit the square is dropped: a band of padding would outweigh the text once standardised."""
+    side = max(1, math.isqrt(len(greys)))
+    square = torch.from_numpy(np.resize(greys, (1, 1, side, side)))
     return nn.functional.interpolate(square, SIDE, mode="bilinear", antialias=True)[0, 0]
 
 
@@ -65,6 +66,9 @@ class PictureNetwork(nn.Module):
         seen = nn.Sequential(*stages)(torch.zeros(1, 1, SIDE, SIDE)).numel()
         dense = [nn.Linear(seen, 16 * width), nn.ReLU(), nn.Dropout(0.5), nn.Linear(16 * width, 8 * width)]
         self.layers = nn.Sequential(*stages, nn.Flatten(), *dense, nn.ReLU(), nn.Linear(8 * width, solvers))
+        for layer in (*stages, *dense):
+            if isinstance(layer, nn.Conv2d | nn.Linear):
+                nn.init.kaiming_normal_(layer.weight)
         self.layers.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, images: Tensor) -> Tensor:
@@ -81,5 +85,4 @@ class _SharedDropout(nn.Dropout):
 
 
 def _stage(convolution: nn.Conv2d, dropout: float) -> list[nn.Module]:
-    nn.init.kaiming_normal_(convolution.weight)
     return [convolution, nn.MaxPool2d(2), nn.ReLU(), _SharedDropout(dropout)]

@@ -72,7 +72,7 @@ def carry_out(
     stored = {tuple(body["key"]): body["outcomes"] for body in store.records(run, RECORD, version=VERSION)}
     totals = {row: np.zeros((len(Outcomes._fields), len(scenario.cases))) for row in trials}
     with Progress("Trainings", repeats * len(trials) * FOLDS) as bar:
-        for repeat, row, fold in product(range(repeats), trials, range(FOLDS)):
+        for position, (repeat, row, fold) in enumerate(product(range(repeats), trials, range(FOLDS))):
             is_random = row.split == RANDOM
             folds = (
                 random_folds(len(scenario.cases), FOLDS, repeat)
@@ -83,7 +83,7 @@ def carry_out(
             if key not in stored:
                 stored[key] = [own.tolist() for own in trials[row](parts, repeat * FOLDS + fold)]
                 body = {"key": key, "outcomes": stored[key]}
-                store.put_record(run, RECORD, body, version=VERSION, position=len(stored))
+                store.put_record(run, RECORD, body, version=VERSION, position=position)
             totals[row][:, parts.test] += stored[key]
             bar.advance()
     return {row: Outcomes(*total / repeats) for row, total in totals.items()}

@@ -26,8 +26,8 @@ class StudySettings:
     images: int = 12_000
     width: int = 8
     stride: int = 2
-    picture_steps: int = 600
-    steps: int = 500
+    picture_steps: int = 400
+    steps: int = 300
 
     def __post_init__(self) -> None:
         require_positive(**vars(self))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from heurika.analysis.intervals import estimate, verdict_of
+from heurika.contests.sat.formula import Array
 from heurika.contests.sat.study.protocol import Row
 from heurika.selection.measures import measure, single_best, virtual_best
 from heurika.selection.replay import Outcomes
@@ -18,7 +19,7 @@ class Findings(NamedTuple):
     outcomes: Mapping[Row, Outcomes]
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """A graph's row also has its gain in PAR10 over the picture with the same label, case by case."""
+        """A graph's row also has its gain in PAR10 over the best of the split's pictures, case by case."""
         scenario = self.scenario
         bounds = {
             Row("", "VBS"): virtual_best(scenario),
@@ -34,9 +35,13 @@ class Findings(NamedTuple):
             }
             described = row._asdict() | {name: own and own._asdict() for name, own in figures.items()}
             if row.method == GRAPH:
-                gains = (self.outcomes[row._replace(method=PICTURE)].results - outcomes.results).tolist()
+                gains = (self._best_picture(row.split) - outcomes.results).tolist()
                 described["over_picture"] = estimate(gains)._asdict() | {"verdict": verdict_of(gains)}
             yield described
+
+    def _best_picture(self, split: str) -> Array:
+        rows = (row for row in self.outcomes if row.split == split and row.method in (PICTURE, PLAIN_PICTURE))
+        return min((self.outcomes[row].results for row in rows), key=sum)
 
     def markdown(self) -> str:
         """A table for each split. Its rows give both of the study's tables: by label, and by augmentation."""
@@ -51,7 +56,7 @@ class Findings(NamedTuple):
                 if row["split"] == split and row["method"] == GRAPH
             ]
             lines += [
-                f"Seconds of PAR10 that the graph saves over the picture: {'; '.join(gains)}.",
+                f"Seconds of PAR10 that the graph saves over the best picture: {'; '.join(gains)}.",
                 "",
             ] * bool(gains)
         return "\n".join(lines)
