@@ -1,7 +1,7 @@
 """The executor's corrections by slot, and `executor` beside `partial` after the same CPU time.
 
     python benchmarks/farm_designs.py corrections [--weights FILE]
-    python benchmarks/farm_designs.py compare [--seconds 50] [--seeds 3]
+    python benchmarks/farm_designs.py compare [--seconds 30] [--seeds 3]
 
 To compare, each design imitates the scripted player from nothing for two rounds, the second on its own states.
 Whatever time a round's labelling leaves goes to gradient steps, whose cost is measured first. The money is the mean
@@ -102,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("figure", choices=("corrections", "compare"))
     parser.add_argument("--weights", default="")
-    parser.add_argument("--seconds", type=float, default=50)
+    parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     choose_device("cpu", threads=1)
