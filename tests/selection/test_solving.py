@@ -10,7 +10,7 @@ from heurika.errors import HeurikaError
 from heurika.selection.files import save_selector
 from heurika.selection.picking import pick
 from heurika.selection.sources import read_source
-from heurika.selection.terms import Slice, main_slice
+from heurika.selection.terms import Slice
 from heurika.selection.training import train
 
 SELECTED = "{python} -m heurika.selection selector.npz {input}"
@@ -60,7 +60,7 @@ def test_programs_and_functions_run_as_they_were_kept(folder, monkeypatch):
     monkeypatch.chdir(folder.path)
     for cases in ("new", "last"):
         picks = pick(folder.path / "selector.npz", [cases], {})
-        assert {case: main_slice(own).solver for case, own in picks.items()} == {
+        assert {case: own.solver for case, own in picks.items()} == {
             "11": "exact",
             "99": "greedy",
         }

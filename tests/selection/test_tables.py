@@ -116,3 +116,26 @@ def test_features_alone_need_no_column_of_cases(folder):
         {"N": 3},
         {"N": 50},
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "case,solver,time,timed_out,N\nx,A,1.5,False,3\nx,B,9.9,True,3\ny,A,9.9,True,4\ny,B,0.25,False,4\n",
+        "case,solver,time,valid,timeout,N\nx,A,1.5,1,10,3\nx,B,2,0,10,3\ny,A,1,0,10,4\ny,B,0.25,1,10,4\n",
+        "case,solver,time,exit code,N\nx,A,1.5,10,3\nx,B,0.1,139,3\ny,A,0.1,-9,4\ny,B,0.25,0,4\n",
+        "case,solver,Time (ms),feasible,N\nx,A,1500,no,3\nx,B,10000,no,3\ny,A,,yes,4\ny,B,250,yes,4\n",
+        "case,N,A time,A status,B time,B status\nx,3,1.5,SAT,2,crash\ny,4,9,timeout,0.25,UNSAT\n",
+        "case,N,time_A,solved_A,nodes_A,time_B,solved_B\nx,3,1.5,1,7,2,0\ny,4,9,0,8,0.25,1\n",
+        "case,N,A_time,A_score,B_time,B_score,vbs_time\nx,3,1.5,1,,2,1.5\ny,4,,3,0.25,4,0.25\n",
+        "case,N,A_time_ms,B_time_ms,fastest\nx,3,1500,,a\ny,4,,250,b\n",
+    ],
+)
+def test_what_is_known_of_a_run_marks_its_failure_and_is_no_feature_or_solver(read, text):
+    scenario = read(text)
+    assert (scenario.results.tolist(), scenario.features) == ([[1.5, 100], [100, 0.25]], ("N",))
+
+
+def test_a_search_that_timed_out_keeps_its_score_unless_it_is_infeasible(read):
+    text = "case,solver,cost,timeout,feasible\nx,A,5,1,1\nx,B,1,0,0\ny,A,6,0,1\ny,B,7,1,1\n"
+    assert read(text, goal="min", cutoff=None).solved.tolist() == [[True, False], [True, True]]

@@ -99,3 +99,15 @@ def test_a_real_scenario_on_which_schedules_matter(data):
     scenario = read_aslib(data / "aslib" / "CPMP-2015")
     schedules = cross_validate(scenario, train, scenario.folds % 2)
     assert measure(scenario, replay(scenario, schedules)).gap_closed.low > 0.6
+
+
+def test_the_pick_is_the_solver_that_answers_and_not_the_reserve_with_the_most_time(sized):
+    sizes = np.arange(10, 90, 2)
+    seconds = np.transpose([np.where(sizes < 50, 1, np.inf), np.where(sizes > 30, 40, np.inf)])
+    values = np.transpose([sizes, np.random.default_rng(0).random(40)])
+    scenario = sized(40, results=seconds, values=values, cutoff=60, steps=[], step_seconds=0.0)
+    selector = train(scenario, trees=20)
+    assert "greedy" in {main_slice(schedule).solver for schedule in selector.schedules(values[sizes <= 30])}
+    assert set(selector.picks(values[sizes <= 30])) == {"exact"}
+    assert set(selector.picks(values[sizes >= 50])) == {"greedy"}
+    assert evaluate(scenario, folds=2).summary()["solvers"]["exact"]["chosen"] >= (sizes <= 30).sum()

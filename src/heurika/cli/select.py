@@ -162,10 +162,10 @@ def pick(
     if feature and source:
         raise HeurikaError("--feature describes one case. Leave it out, or the source.")
     if feature:
-        schedules = {"case": picking.pick_for(selector, _assigned("--feature", feature))}
+        picks = {"case": picking.pick_for(selector, _assigned("--feature", feature))}
     else:
-        schedules = picking.pick(selector, source or ["runs"], _assigned("--column", column))
-    print_picks(schedules, json=json)
+        picks = picking.pick(selector, source or ["runs"], _assigned("--column", column))
+    print_picks(picks, json=json)
 
 
 def _kept(evaluated: "Evaluation", source: "Source", **more: str) -> dict[str, Any]:

@@ -12,10 +12,11 @@ from heurika.cli.comparison_view import with_interval
 from heurika.cli.printing import Cell, figure, percent, plural, print_json, print_line, print_table
 from heurika.commands import named
 from heurika.selection.programs import PROGRAM
-from heurika.selection.terms import Schedule, main_slice
+from heurika.selection.terms import main_slice
 
 if TYPE_CHECKING:
     from heurika.selection.evaluation import Evaluation
+    from heurika.selection.picking import Pick
     from heurika.selection.sources import Source
 
 
@@ -66,20 +67,20 @@ def print_written(path: Path, source: "Source") -> None:
         )
 
 
-def print_picks(schedules: Mapping[str, Schedule], *, json: bool) -> None:
-    picks = {case: main_slice(schedule).solver for case, schedule in schedules.items()}
+def print_picks(picks: Mapping[str, "Pick"], *, json: bool) -> None:
     if json:
-        print_json({"picks": picks, "schedules": schedules})
+        schedules = {case: pick.schedule for case, pick in picks.items()}
+        print_json({"picks": {case: pick.solver for case, pick in picks.items()}, "schedules": schedules})
         return
     width = max(map(len, picks), default=0)
-    for case, schedule in schedules.items():
+    for case, (solver, schedule) in picks.items():
         entries = (
             each if isinstance(each, str) else f"{each.solver} {each.seconds:.4g} s" for each in schedule
         )
         is_timed = len(schedule) > 1 and main_slice(schedule).seconds
         print_line(
             f"{case:<{width}}  ",
-            (picks[case], "bold"),
+            (solver, "bold"),
             (f"  ({', '.join(entries)})" if is_timed else "", "dim"),
         )
 
@@ -93,13 +94,15 @@ def _verdict(subject: str, evaluation: "Evaluation", method: str, scoring: str) 
         return [f"{subject} ", ("beats", "bold green"), f" the best single solver, {usual}: {gain}."]
     if measures.gap_closed is None:
         reason = "no other is better on any case"
+    elif measures.gain.low == measures.gain.high == 0:
+        reason = "it does the same on every case"
+    elif measures.gain.low > 0:
+        reason = f"{gain} rests on too few cases"
     else:
         reason = f"{gain}{' may be chance' if measures.gain.mean > 0 else ''}"
-    return [
-        f"{subject} ",
-        ("does not beat", "bold yellow"),
-        f" the best single solver: {reason}. Use {usual}.",
-    ]
+    has_winner = any(own.verdict == "better" for name, own in evaluation.measures.items() if name != "vbs")
+    advice = "" if has_winner else f" Use {usual}."
+    return [f"{subject} ", ("does not beat", "bold yellow"), f" the best single solver: {reason}.{advice}"]
 
 
 def _shown(scoring: str) -> Callable[..., str]:

@@ -14,7 +14,7 @@ from heurika.selection.measures import Measures, measure, single_best, virtual_b
 from heurika.selection.replay import Outcomes, replay
 from heurika.selection.rule import learn_rule
 from heurika.selection.scenario import Scenario
-from heurika.selection.terms import Schedule, main_slice
+from heurika.selection.terms import Schedule, main_slice, slices_of
 from heurika.selection.training import train
 from heurika.selection.validation import Method, cross_validate, folds_of
 
@@ -41,7 +41,7 @@ class Evaluation(NamedTuple):
         """For JSON. At the top stand the figures of `method`."""
         scenario, mean = self.scenario, "par10" if self.scenario.goal == "time" else "score"
         rows = {name: _row(measures, mean) for name, measures in self.measures.items()}
-        chosen = Counter(main_slice(schedule).solver for schedule in self.schedules.values())
+        chosen = Counter(_answering(scenario, *case) for case in enumerate(self.schedules.values()))
         is_best = scenario.solved & (scenario.losses == scenario.losses.min(axis=1, keepdims=True))
         columns = zip(scenario.solvers, scenario.results.T, scenario.solved.T, is_best.T, strict=True)
         return {
@@ -105,6 +105,14 @@ def evaluate(
         outcomes,
         {name: measure(scenario, own) for name, own in outcomes.items()},
     )
+
+
+def _answering(scenario: Scenario, case: int, schedule: Schedule) -> str:
+    """The first solver whose slice is long enough or, if none is, the one with the most time."""
+    for solver, seconds in slices_of(schedule) if scenario.goal == "time" else ():
+        if scenario.results[case, scenario.solvers.index(solver)] <= seconds:
+            return solver
+    return main_slice(schedule).solver
 
 
 def _row(measures: Measures, mean: str) -> dict[str, Any]:

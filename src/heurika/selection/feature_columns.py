@@ -1,12 +1,13 @@
 """The columns of a CSV file that describe a case, whatever was run on it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from heurika import progress
 from heurika.problem import Value
-from heurika.selection.columns import Roles, find_roles
+from heurika.selection.columns import Roles, find_roles, plain, solver_of
 from heurika.selection.sheets import read_csv
 from heurika.selection.texts import MISSING, Sheet
 
@@ -21,6 +22,20 @@ def read_features(path: Path, features: Sequence[str], columns: Roles) -> ByCase
     wanted = {name if name in sheet.headings else name.partition("=")[0] for name in features}
     sheet, roles = find_roles(sheet, columns, [sheet.heading(name) for name in wanted])
     return values_by_case(sheet, roles["case"], sorted(wanted), numeric=wanted.intersection(features))
+
+
+def without_winners(sheet: Sheet, headings: Sequence[str], solvers: Sequence[str]) -> list[str]:
+    """A column that mostly names solvers says which did best, whatever it is called."""
+    names = {name for solver in solvers for name in (plain(solver), solver_of(solver))}
+    kept = []
+    for heading in headings:
+        counts = Counter(sheet.texts(heading))
+        named = [count for text, count in counts.items() if text[:1].isalpha() and plain(text) in names]
+        if len(named) > 1 and 2 * sum(named) > counts.total():
+            progress.say(f"Column '{heading}' is no feature, as it names solvers.")
+        else:
+            kept.append(heading)
+    return kept
 
 
 def values_by_case(

@@ -1,8 +1,9 @@
 """Applies a selector to the cases of a table, an ASlib folder, a run, or input files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,16 +26,20 @@ from heurika.store.database import Store
 from heurika.store.rows import PLAIN
 
 
-def pick(path: Path, sources: Sequence[str], columns: Roles) -> dict[str, Schedule]:
+class Pick(NamedTuple):
+    solver: str  # if only one may run
+    schedule: Schedule
+
+
+def pick(path: Path, sources: Sequence[str], columns: Roles) -> dict[str, Pick]:
     """By case. Only features are read from the sources, never results."""
     selector, cases = load_selector(path), ByCase()
     for source in sources:
         cases |= _features_in(source, path, selector, columns)
-    values = np.array([feature_row(own, selector.features) for own in cases.values()], float)
-    return dict(zip(cases, selector.schedules(values), strict=True))
+    return dict(zip(cases, _picks(selector, cases.values()), strict=True))
 
 
-def pick_for(path: Path, given: Mapping[str, str]) -> Schedule:
+def pick_for(path: Path, given: Mapping[str, str]) -> Pick:
     """For one case, whose features are typed."""
     selector, values = load_selector(path), dict[str, Value]()
     known = {feature.partition("=")[0] for feature in selector.features} | set(selector.features)
@@ -46,7 +51,12 @@ def pick_for(path: Path, given: Mapping[str, str]) -> Schedule:
             raise HeurikaError(f"{name} = {text}: give a number, or ? if it is missing.")
         values[name] = value if name in selector.features else text
     _check(selector, set(values), "The call")
-    return selector.schedule(values)
+    return _picks(selector, [values])[0]
+
+
+def _picks(selector: Selector, cases: Iterable[Mapping[str, Value]]) -> list[Pick]:
+    values = np.array([feature_row(own, selector.features) for own in cases], float)
+    return [*map(Pick, selector.picks(values), selector.schedules(values))]
 
 
 def _features_in(source: str, path: Path, selector: Selector, columns: Roles) -> ByCase:

@@ -9,7 +9,7 @@ import numpy as np
 from heurika.problem import Value
 from heurika.selection.forest import Forest, likeness
 from heurika.selection.planning import plan
-from heurika.selection.terms import Floats, Goal, Ints, Schedule, Slice, slices_of
+from heurika.selection.terms import PENALTY, Floats, Goal, Ints, Schedule, Slice, slices_of
 
 _CASES_AT_ONCE = 128
 
@@ -41,15 +41,17 @@ class Selector(NamedTuple):
         return self.schedules(np.array([row], float))[0]
 
     def schedules(self, values: Floats) -> list[Schedule]:
-        return [
-            schedule
-            for some in _batches(np.where(np.isfinite(values), values, np.nan))
-            for schedule in self.schedules_by(likeness(self.forest.leaves(some), self.leaves))
-        ]
+        return [schedule for weights in self._likeness(values) for schedule in self.schedules_by(weights)]
+
+    def picks(self, values: Floats) -> list[str]:
+        """For each case, the solver to run if only one may. A schedule's longest slice is often just its reserve."""
+        costs = np.where(np.isfinite(self.losses), self.losses, np.float32(PENALTY))
+        choices = ((self._cautious(weights) @ costs).argmin(axis=1) for weights in self._likeness(values))
+        return [self.solvers[choice] for some in choices for choice in some]
 
     def schedules_by(self, weights: Floats) -> list[Schedule]:
         """From [case, known] how like each known case each case is."""
-        weights = (1 - self.caution) * weights + np.float32(self.caution / len(self.losses))
+        weights = self._cautious(weights)
         if self.goal != "time" or self.losses.shape[1] == 1:
             choices = (weights @ np.nan_to_num(self.losses)).argmin(axis=1)
             return [(*self.opening, Slice(self.solvers[choice], self.cutoff)) for choice in choices]
@@ -61,6 +63,13 @@ class Selector(NamedTuple):
             for some in _batches(weights)
             for case in zip(*plan(some, self.losses[is_open]), some @ self.delays[is_open], strict=True)
         ]
+
+    def _likeness(self, values: Floats) -> Iterator[Floats]:
+        for some in _batches(np.where(np.isfinite(values), values, np.nan)):
+            yield likeness(self.forest.leaves(some), self.leaves)
+
+    def _cautious(self, weights: Floats) -> Floats:
+        return (1 - self.caution) * weights + np.float32(self.caution / len(self.losses))
 
     def _spelt_out(self, solvers: Ints, shares: Floats, delay: float) -> Schedule:
         """The budgets sum to the cutoff: the last gets all that is left, however long the features took."""

@@ -9,6 +9,8 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from heurika import clock
 from heurika.problem import is_function
 from heurika.running.attempt import judge_answer
@@ -20,7 +22,8 @@ from heurika.running.scores import read_number
 from heurika.running.verdicts import failure_of
 from heurika.selection.files import load_selector
 from heurika.selection.programs import Programs
-from heurika.selection.terms import main_slice, slices_of
+from heurika.selection.selector import feature_row
+from heurika.selection.terms import Slice, slices_of
 from heurika.store.blobs import Blobs
 from heurika.store.rows import Case
 
@@ -39,10 +42,11 @@ def solve(path: Path, input_path: Path | None, seed: int | None) -> int:
         if problem.measure and not features.keys() >= set(selector.needed_features):
             programs.unpack(tools, bench.blobs)
             features |= measure_cases(bench, problem, tools, [case])[digest]
-        schedule = selector.schedule(features)
+        row = np.array([feature_row(features, selector.features)])
+        # A dialogue cannot start again, so under a tester only one solver runs.
         *early, last = (
-            [main_slice(schedule)] if problem.tester else slices_of(schedule)
-        )  # a dialogue cannot restart
+            [Slice(selector.picks(row)[0], 0)] if problem.tester else slices_of(selector.schedules(row)[0])
+        )
         for solver, seconds in [*early, (last.solver, None)]:
             job = Job(0, programs.setups[solver], programs.runs[solver].params, case)
             programs.unpack(job.setup.program, bench.blobs)

@@ -1,7 +1,6 @@
 """A scenario from CSV: long, with a row for each case and solver, or wide, with a column for each solver."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,28 +11,22 @@ from heurika.errors import HeurikaError, suggestion
 from heurika.problem import Value
 from heurika.selection.columns import (
     Roles,
+    companions,
     find_roles,
     is_marked_as_feature,
     is_marked_as_result,
+    is_marked_as_status,
+    per_second,
+    plain,
     spare_columns,
 )
 from heurika.selection.encoding import feature_table
-from heurika.selection.feature_columns import values_by_case
+from heurika.selection.feature_columns import values_by_case, without_winners
 from heurika.selection.scenario import Scenario, Step, make_scenario
 from heurika.selection.sheets import read_csv
+from heurika.selection.statuses import FAILED, SIGNS, STATUSES, has_failed, is_solved
 from heurika.selection.terms import Floats, Goal
-from heurika.selection.texts import MISSING, Entry, Sheet, tabulate
-
-_SOLVED = re.compile(
-    r"ok|solved|success(ful)?|(un)?sat(isfiable)?|opt(imal|imum)?|optimum found|ac|accepted|completed?|done|"
-    r"correct|finished"
-)
-_FAILED = re.compile(
-    r"time[ _-]?(out|limit)|timed[ _-]out|t[./]?o\.?|tle|mem(ory)?([ _-]?(out|limit))?|m[./]?o\.?|oom|mle|"
-    r"out of memory|crash(ed)?|(judge-)?error|fail(ed|ure)?|wrong|wa|re|output-limit|unsolved|unknown|dnf|"
-    r"not_applicable|other|killed|>\s*[\d.,]+"
-)
-_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+from heurika.selection.texts import Entry, Sheet, tabulate
 
 
 def read_table(
@@ -55,9 +48,14 @@ def read_table(
     if "solver" in roles:
         entries = _long(sheet, roles, goal, cutoff, solvers)
     else:
-        chosen = [sheet.heading(name) for name in solvers] or _solver_columns(sheet, spare, bool(features))
-        entries = _wide(sheet, roles, goal, cutoff, chosen)
-        spare = [heading for heading in spare if heading not in chosen and not is_marked_as_result(heading)]
+        chosen = [sheet.heading(name) for name in solvers] or _solver_columns(
+            sheet, spare, goal, bool(features)
+        )
+        spare = [heading for heading in spare if heading not in chosen]
+        about = {heading: companions(heading, spare) for heading in chosen}
+        entries = _wide(sheet, roles, goal, cutoff, about)
+        told = {heading for own in about.values() for heading in own if not is_marked_as_feature(heading)}
+        spare = [heading for heading in spare if heading not in told and not is_marked_as_result(heading)]
     cases, solver_names, results = tabulate(sheet.path, entries, goal)
     if unrun := np.isnan(results).sum():
         progress.say(f"{path} has no row for {unrun:,} pairs of case and solver. They count as failures.")
@@ -70,7 +68,10 @@ def read_table(
         )
         named, described = spare_columns(extra, extra_roles), [(extra, extra_roles), *described]
     source, own_roles = described[0]
-    known = values_by_case(source, own_roles["case"], named or spare, strict=bool(named))
+    headings = named or spare
+    if isinstance(features, Path) or not features:
+        headings = without_winners(source, headings, solver_names)
+    known = values_by_case(source, own_roles["case"], headings, strict=bool(named))
     if lacking := [case for case in cases if case not in known]:
         raise HeurikaError(
             f"{source.path} has no row for case '{lacking[0]}'. Add one, if need be with blanks."
@@ -106,7 +107,7 @@ def _own_cutoff(sheet: Sheet, roles: Roles) -> float:
     cutoffs = set(np.nan_to_num(sheet.numbers(roles["cutoff"])).tolist()) if "cutoff" in roles else {0.0}
     if len(cutoffs) > 1:
         raise HeurikaError(f"{sheet.path}: the rows differ in '{roles['cutoff']}'. Give one with --cutoff.")
-    return float(cutoffs.pop())
+    return float(cutoffs.pop()) / per_second(roles.get("cutoff", ""))
 
 
 def _column_of(role: str, cases: Sequence[str], described: Sequence[tuple[Sheet, Roles]]) -> list[Value]:
@@ -114,7 +115,8 @@ def _column_of(role: str, cases: Sequence[str], described: Sequence[tuple[Sheet,
     for sheet, roles in described:
         if heading := roles.get(role):
             found = values_by_case(sheet, roles["case"], [heading], numeric=[heading] * (role != "fold"))
-            return [found[case].get(heading, math.nan) for case in cases]
+            values = [found[case].get(heading, math.nan) for case in cases]
+            return values if role == "fold" else [float(value) / per_second(heading) for value in values]
     return []
 
 
@@ -123,29 +125,40 @@ def _long(sheet: Sheet, roles: Roles, goal: Goal, cutoff: float, solvers: Sequen
     heading = roles.get(role) or roles.get(other)
     if heading is None:
         raise HeurikaError(f"{sheet.path}: no column holds the {role}. Give it as --column {role}=HEADING.")
-    if "status" in roles:
-        results = np.where(_is_solved(sheet, roles["status"]), sheet.numbers(heading, _FAILED), np.nan)
-    else:
-        results = _results(sheet, heading, goal, cutoff)
+    cases = sheet.names(roles["case"])
+    # What is the same for all of a case's solvers, as `feasible` may be, describes the case.
+    kinds = {
+        other: plain(other)
+        for other in sheet.headings
+        if plain(other) in SIGNS
+        and other not in roles.values()
+        and len(set(zip(cases, sheet.texts(other), strict=True))) > len(set(cases))
+    }
+    results = _results(sheet, heading, goal, cutoff, roles.get("status"), kinds)
     names = sheet.names(roles["solver"])
     for solver in set(solvers).difference(names):
         raise HeurikaError(f"{sheet.path} has no solver '{solver}'. {suggestion(solver, names)}")
-    entries = zip(sheet.names(roles["case"]), names, results.tolist(), strict=True)
+    entries = zip(cases, names, results.tolist(), strict=True)
     return [entry for entry in entries if not solvers or entry[1] in solvers]
 
 
-def _wide(sheet: Sheet, roles: Roles, goal: Goal, cutoff: float, solvers: Sequence[str]) -> list[Entry]:
-    cases = sheet.names(roles["case"])
-    return [
-        (case, solver, result)
-        for solver in solvers
-        for case, result in zip(cases, _results(sheet, solver, goal, cutoff).tolist(), strict=True)
-    ]
+def _wide(
+    sheet: Sheet, roles: Roles, goal: Goal, cutoff: float, about: Mapping[str, Mapping[str, str]]
+) -> list[Entry]:
+    """`about` has each solver's heading, with its companions."""
+    cases, entries = sheet.names(roles["case"]), list[Entry]()
+    for solver, kinds in about.items():
+        status = next((heading for heading in kinds if kinds[heading] in STATUSES), None)
+        results = _results(sheet, solver, goal, cutoff, status, kinds).tolist()
+        entries += [(case, solver, result) for case, result in zip(cases, results, strict=True)]
+    return entries
 
 
-def _solver_columns(sheet: Sheet, spare: Sequence[str], features_are_named: bool) -> list[str]:
-    if marked := [heading for heading in spare if is_marked_as_result(heading)]:
-        return marked
+def _solver_columns(sheet: Sheet, spare: Sequence[str], goal: Goal, features_are_named: bool) -> list[str]:
+    spare = [heading for heading in spare if not is_marked_as_status(heading)]
+    for wanted in (goal, None):
+        if marked := [heading for heading in spare if is_marked_as_result(heading, wanted)]:
+            return marked
     if features_are_named or any(map(is_marked_as_feature, spare)):
         return [heading for heading in spare if not is_marked_as_feature(heading)]
     raise HeurikaError(
@@ -155,23 +168,20 @@ def _solver_columns(sheet: Sheet, spare: Sequence[str], features_are_named: bool
     )
 
 
-def _results(sheet: Sheet, heading: str, goal: Goal, cutoff: float) -> Floats:
-    """With no status beside it, a time that equals the cutoff is how a timeout was written down."""
-    numbers = sheet.numbers(heading, _FAILED)
-    return np.where(numbers >= cutoff, np.nan, numbers) if goal == "time" else numbers
+def _results(
+    sheet: Sheet, heading: str, goal: Goal, cutoff: float, status: str | None, kinds: Mapping[str, str]
+) -> Floats:
+    """NaN for a failure. With no status beside it, a time that equals the cutoff is how a timeout was written."""
+    numbers, failed = sheet.numbers(heading, FAILED), has_failed(sheet, kinds, goal)
+    if goal == "time" and per_second(heading) > 1:
+        progress.say(f"Column '{heading}' is read as milliseconds, and the cutoff as {cutoff:g} seconds.")
+        numbers = numbers / per_second(heading)
+    if status:
+        failed |= ~is_solved(sheet, status, kinds.get(status, plain(status)))
+    elif goal == "time":
+        failed |= numbers >= cutoff
+    return np.where(failed, np.nan, numbers)
 
 
 def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:12]) + (", ..." if names[12:] else "")
-
-
-def _is_solved(sheet: Sheet, heading: str) -> list[bool]:
-    meanings: dict[str, bool] = {}
-    texts = [text.lower() for text in sheet.texts(heading)]
-    for text in dict.fromkeys(texts):
-        # Under another heading, 0 may be an exit status.
-        is_flag = text in _FLAGS and (not text.isdigit() or heading.lower() in ("solved", "success"))
-        if not (is_flag or text in MISSING or _SOLVED.fullmatch(text) or _FAILED.fullmatch(text)):
-            sheet.fail(texts.index(text), f"is {text!r:.40} under '{heading}' a success? Write ok or failed.")
-        meanings[text] = _FLAGS[text] if is_flag else bool(_SOLVED.fullmatch(text))
-    return [meanings[text] for text in texts]

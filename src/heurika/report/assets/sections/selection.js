@@ -68,12 +68,13 @@ sections.selection = () => {
   function draw() {
     const evaluation = found();
     const showChange = signed(showMean);
+    const hasWinner = Object.entries(evaluation.methods).some(([method, row]) => label(method) === method && row.verdict === "better");
     fill(summary,
       element("div.tiles", { style: "margin-bottom: 14px" },
         tile(`Against ${evaluation.sbs_solver} alone`, badge(evaluation.verdict), `${plural(evaluation.cases, "case")} in ${evaluation.folds} folds`),
         !isMissing(evaluation.gap_closed) && tile("Gap closed", twoPlaces(evaluation.gap_closed), span(evaluation.gap_closed_interval, twoPlaces)),
         tile(isTimed() ? "Seconds gained a case" : "Gain a case", showChange(evaluation.gain), span(evaluation.gain_interval, showChange))),
-      evaluation.verdict !== "better" && hint(`Selecting does not beat the best single solver. Use ${evaluation.sbs_solver}.`),
+      evaluation.verdict !== "better" && hint(`Selecting does not beat the best single solver.${hasWinner ? "" : ` Use ${evaluation.sbs_solver}.`}`),
       methods(evaluation.methods),
       evaluation.rule && element("pre", evaluation.rule));
     const column = (title, key, show, help) => ({ title, help, show, value: (name) => evaluation.solvers[name][key] });
@@ -82,7 +83,7 @@ sections.selection = () => {
       column(meanTitle(), mean(), showMean),
       column("PS", "ps", share),
       column("best on", "best", figure, "Cases on which no other solver is better"),
-      column("chosen for", "chosen", figure, "Cases on which it was given the most time"),
+      column("chosen for", "chosen", figure, "Cases that it answered or, where none did, had the most time for"),
     ], Object.keys(evaluation.solvers)));
     profile.redraw();
     gaps.redraw();
