@@ -127,3 +127,14 @@ def test_the_command_names_causes_and_shows_a_match(game):
         ("n1", "1\n1\n1"),
         ("game:Faulty", "9\n9\n9"),
     ]
+
+
+@pytest.mark.parametrize(("bots", "seats"), [(2, 3), (2, 4), (3, 4), (3, 5), (4, 3)])
+def test_seats_that_do_not_go_round_evenly_favour_no_bot(bots, seats):
+    taken = Counter(pair for fixture in next(round_robin(bots, seats, 0)) for pair in enumerate(fixture.bots))
+    assert (len(taken), len(set(taken.values()))) == (bots * seats, 1)
+
+
+def test_an_interrupted_arena_knows_what_is_left():
+    standings, _ = simulate(lambda seed: round_robin(2, 2, seed), 2, random.Random(0), most=40)
+    assert 0 < standings.unplayed == 60 - standings.seeds

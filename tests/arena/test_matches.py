@@ -84,6 +84,14 @@ def test_a_forfeit_gives_the_other_seats_no_result_among_themselves(game):
     standings = play(game(problem="players = 3"), "bad=game:Faulty", "n1", "n2", params={"how": "'x'"})
     assert standings.bot("n1").against.keys() == {"bad"}
     assert standings.bot("n1").against["bad"][:3] == (6, 0, 0)
+    assert {match.earned for match in standings.matches} == {(None, None, None)}
+
+
+def test_an_opponents_forfeit_is_a_whole_win_at_a_table_of_three(game):
+    folder = game(problem="players = 3")
+    options = {"solver": "n1", "opponents": ["bad=game:Faulty", "n1"], "params": {"bad.how": "'x'"}}
+    (result,) = run(folder=folder.path, seeds="0", **options).results()
+    assert (result.score, result.columns["game_score"]) == (0.75, 1)
 
 
 @pytest.mark.parametrize(
@@ -141,6 +149,7 @@ def test_a_referee_that_starts_the_bots_itself(game, body, record, cause):
         (["n1", "n2"], {"referee": "game:needy"}, "There are no cards"),
         (["n1", "n2"], {"referee": "./referee"}, "add {p1} to {p2}"),
         (["n1", "n2"], {"referee": "./referee {p1} {p2}"}, "is a Python object"),
+        (["n1", "n2"], {"referee": "./referee {p1} {p2}", "turn_limit": 1}, "times the turns itself"),
         (["n1", "n2"], {"seats": 3}, "seats 2 to 2"),
         ([], {"format": "duel"}, "between two bots, not 3"),
         (["n1"] * 65, {}, "the most is 64"),
@@ -195,7 +204,8 @@ def test_a_match_in_this_process():
             return "\n\n".join(lines)
 
     def referee(match, players):
-        players[0].send("1\n2")
+        players[0].send("1\n")
+        players[0].send(2)
         return [int(players[0].receive("one")) + match.seed, int(players[0].receive("two"))]
 
     assert play_match(referee, [Echo(), Echo()], Match(10)).scores == [11, 2]

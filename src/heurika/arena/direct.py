@@ -20,7 +20,7 @@ class _Voice:
         self._unread: deque[str] = deque()
 
     def send(self, line: str) -> None:
-        self._unheard += line.split("\n")
+        self._unheard += str(line).split("\n")
 
     def receive(self, what: str) -> str:
         if not self._unread:

@@ -21,9 +21,15 @@ _SEED_BITS = 31
 def round_robin(bots: int, seats: int, seed: int) -> Series:
     """Every group plays every seating. Where there are more seats than bots, the bots take them in turn."""
     groups = combinations(range(bots), min(seats, bots))
-    tables = (tuple(islice(cycle(group), seats)) for group in groups)
-    yield [Fixture(order, seed) for table in tables for order in seatings(table)]
+    tables = (order for group in groups for table in tables_of(group, seats) for order in seatings(table))
+    yield [Fixture(order, seed) for order in dict.fromkeys(tables)]
     return {}
+
+
+def tables_of(group: Sequence[int], seats: int) -> list[tuple[int, ...]]:
+    """If the bots cannot share the seats evenly, each has its turn at the extra ones."""
+    firsts = range(len(group) if seats % len(group) else 1)
+    return [tuple(islice(cycle(group), first, first + seats)) for first in firsts]
 
 
 class Knockout:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from heurika import progress
-from heurika.arena.formats import Format, Knockout, Series, round_robin
+from heurika.arena.formats import Format, Knockout, Series, round_robin, tables_of
 from heurika.arena.plan import Tournament
 from heurika.arena.standings import Standings, standings_of
 from heurika.errors import HeurikaError, suggestion
@@ -91,7 +91,8 @@ def _agreed_terms(session: Session, format: Format | None, seats: int | None) ->
 def _most_matches(terms: Terms, bots: int) -> int:
     """On one case."""
     groups = math.comb(bots, min(terms.seats, bots)) + (bots - 1 if terms.format == "knockout" else 0)
-    return groups * len(seatings(range(terms.seats)))
+    tables = tables_of(range(min(terms.seats, bots)), terms.seats)
+    return groups * len(tables) * len(seatings(range(terms.seats)))
 
 
 def _hold(session: Session, terms: Terms) -> Standings:
@@ -99,7 +100,8 @@ def _hold(session: Session, terms: Terms) -> Standings:
     cases = store.cases(run)
     tournament = _recalled(store, run, setup, cases, terms)
     done = len(tournament.counted)
-    progress.say(f"{run.name}: {terms.format} of {1 + len(setup.rivals)} bots on {len(cases):,} seeds")
+    seeds = "1 seed" if len(cases) == 1 else f"{'up to ' * (terms.format == 'duel')}{len(cases):,} seeds"
+    progress.say(f"{run.name}: {terms.format} of {1 + len(setup.rivals)} bots on {seeds}")
     faults = 0
 
     def on_result(result: Result) -> None:

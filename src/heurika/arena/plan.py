@@ -45,6 +45,11 @@ class Tournament:
     def is_decided(self) -> bool:
         return self.test is not None and self.test.verdict != "undecided"
 
+    @property
+    def unplayed(self) -> int:
+        """Cases that it has yet to count."""
+        return 0 if self.is_decided else len(self._unopened) + len(self._open)
+
     def next_job(self) -> Job | None:
         while not self._ready and self._unopened and not self.is_decided:
             self._take_up(self._unopened.popleft())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from heurika.problem import Score
 from heurika.running.job import Fixture
 from heurika.running.matches import CARRY, CUT_SHORT
-from heurika.running.seatings import points
+from heurika.running.seatings import has_result, points
 from heurika.store.rows import Result, Status
 
 
@@ -42,11 +42,15 @@ class Played(NamedTuple):
         """The referee failed, and nobody is to blame."""
         return any(status == "judge-error" for _, status, _ in self.faults)
 
+    @property
+    def earned(self) -> tuple[Score | None, ...]:
+        """The scores that the referee gave. A match that was cut short has none."""
+        return tuple(None if self.is_cut_short or self.is_void else score for score in self.scores)
+
     def pairs(self) -> Iterator[tuple[int, int, float]]:
         """Bot, opponent and the bot's points, both ways round. A forfeit is never a draw."""
         for (bot, score), (other, theirs) in permutations(
             zip(self.fixture.bots, self.scores, strict=True), 2
         ):
-            forfeits = (score is None) + (theirs is None)
-            if bot != other and (forfeits == 1 or not (forfeits or self.is_cut_short)):
+            if bot != other and has_result(score, theirs, self.is_cut_short):
                 yield bot, other, points(score, theirs)

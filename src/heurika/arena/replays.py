@@ -86,7 +86,7 @@ class _Ghost:
         self._replies = ReplayChannel(streams.output.decode(errors="replace"))
 
     def send(self, line: str) -> None:
-        self._heard.append(f"to {self._name}: {line[:_LINE_CHARACTERS]}")
+        self._heard.append(f"to {self._name}: {line!s:.{_LINE_CHARACTERS}}")
 
     def receive(self, what: str) -> str:
         try:

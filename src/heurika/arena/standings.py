@@ -39,6 +39,7 @@ class Standings(NamedTuple):
     seeds: int
     verdict: Verdict | None  # of a duel, on the first bot
     matches: list[Played]
+    unplayed: int  # seeds that an interruption left
 
     def bot(self, name: str) -> Standing:
         return {bot.name: bot for bot in self.bots}[name]
@@ -57,9 +58,9 @@ def standings_of(name: str, format: Format, names: list[str], tournament: Tourna
     scores: defaultdict[int, list[float]] = defaultdict(list)
     forfeits: Counter[int] = Counter()
     for match in matches:
-        for bot, score in zip(match.fixture.bots, match.scores, strict=True):
+        for bot, score, earned in zip(match.fixture.bots, match.scores, match.earned, strict=True):
             forfeits[bot] += score is None and not match.is_void
-            scores[bot] += [] if score is None or match.is_cut_short else [score]
+            scores[bot] += [] if earned is None else [earned]
     placed = [each.placings for each in meetings if each.placings and not any(m.is_void for m in each.played)]
     bots = [
         Standing(
@@ -79,7 +80,7 @@ def standings_of(name: str, format: Format, names: list[str], tournament: Tourna
     ]
     bots.sort(key=lambda bot: -round(bot.rating.mean, 6))
     verdict = tournament.test.verdict if tournament.test else None
-    return Standings(name, format, names, bots, len(meetings), verdict, matches)
+    return Standings(name, format, names, bots, len(meetings), verdict, matches, tournament.unplayed)
 
 
 def _tally(meeting: Meeting) -> Tally:

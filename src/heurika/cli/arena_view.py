@@ -8,6 +8,8 @@ from heurika.analysis.intervals import Estimate
 from heurika.arena.played import Played
 from heurika.arena.standings import Record, Standing, Standings
 from heurika.cli.printing import Cell, excerpt, figure, finite, plural, print_json, print_line, print_table
+from heurika.problem import is_function
+from heurika.running.job import problem_of
 from heurika.store.database import Store
 from heurika.store.rows import Run
 
@@ -17,7 +19,7 @@ _MOST_CROSSED = 12
 
 def print_standings(standings: Standings, *, json: bool) -> None:
     if json:
-        summary = {key: getattr(standings, key) for key in ("name", "format", "seeds", "verdict")}
+        summary = {key: getattr(standings, key) for key in ("name", "format", "seeds", "unplayed", "verdict")}
         matches = (match_json(match, standings.names) for match in standings.matches)
         print_json(summary | {"bots": [*map(_bot_json, standings.bots)]}, matches=matches)
         return
@@ -37,13 +39,15 @@ def print_standings(standings: Standings, *, json: bool) -> None:
     if standings.verdict:
         _print_verdict(standings)
     _print_causes(standings)
+    if standings.unplayed:
+        left = plural(standings.unplayed, "seed")
+        print_line(f"\n{left} still to play. To go on: heurika arena --resume {shlex.quote(standings.name)}")
 
 
 def print_match(store: Store, run: Run, match: Played, names: list[str], *, json: bool) -> None:
     document = match_json(match, names)
-    for seat, kept in zip(
-        document["seats"], store.seats_streams(run, match.case, match.number), strict=False
-    ):
+    streams = store.seats_streams(run, match.case, match.number)
+    for seat, kept in zip(document["seats"], streams, strict=False):
         seat |= {
             "output": kept.output.decode(errors="replace"),
             "stderr": kept.stderr.decode(errors="replace"),
@@ -52,14 +56,18 @@ def print_match(store: Store, run: Run, match: Played, names: list[str], *, json
         print_json(document)
         return
     print_line((f"{run.name}, match {match.name}", "bold"), f": seed {match.fixture.seed}")
+    # A referee that is a command keeps the replies to itself, and each seat's output is what it printed.
+    has_replies = is_function(problem_of(run).referee)
     for number, seat in enumerate(document["seats"]):
-        outcome = f"{seat['status']}: {seat['message']}" if seat["message"] else f"Score = {seat['score']}"
-        print_line(
-            f"\nseat {number}, ", (seat["bot"], "bold"), "  ", (outcome, "red" if seat["message"] else "")
-        )
-        for stream in ("output", "stderr"):
-            if lines := seat.get(stream, "").splitlines():
-                print_line((f"{stream}\n", "dim"), "\n".join(excerpt(lines)))
+        score = "wins by forfeit" if seat["score"] is None else f"Score = {seat['score']}"
+        outcome = (f"{seat['status']}: {seat['message']}", "red") if seat["message"] else score
+        print_line(f"\nseat {number}, ", (seat["bot"], "bold"), "  ", outcome)
+        _print_stream("output", seat.get("output", "") if has_replies else "")
+        _print_stream("stderr", seat.get("stderr", ""))
+    if not streams:
+        print_line("\nIts replies and standard error were pruned.")
+        return
+    _print_stream("\nreferee", "" if has_replies else document["seats"][0]["output"])
     print_line(f"\nTo watch it: heurika report {shlex.quote(run.name)} --match {shlex.quote(match.name)}")
 
 
@@ -67,9 +75,14 @@ def match_json(match: Played, names: list[str]) -> dict[str, Any]:
     faults = {seat: {"status": status, "message": cause} for seat, status, cause in match.faults}
     seats = [
         {"bot": names[bot], "score": score, "status": "ok", "message": ""} | faults.get(seat, {})
-        for seat, (bot, score) in enumerate(zip(match.fixture.bots, match.scores, strict=True))
+        for seat, (bot, score) in enumerate(zip(match.fixture.bots, match.earned, strict=True))
     ]
     return {"match": match.name, "seed": match.fixture.seed, "stage": match.fixture.stage, "seats": seats}
+
+
+def _print_stream(title: str, text: str) -> None:
+    if lines := text.splitlines():
+        print_line((f"{title}\n", "dim"), "\n".join(excerpt(lines)))
 
 
 def _row(bot: Standing, places: list[int]) -> list[Cell]:
@@ -100,7 +113,7 @@ def _print_verdict(standings: Standings) -> None:
         else ""
     )
     print_line(f"\n{new} is ", (words, "bold"), f" {old}{rate}")
-    if standings.verdict == "undecided":
+    if standings.verdict == "undecided" and not standings.unplayed:
         print_line(f"For more seeds: heurika arena --resume {shlex.quote(standings.name)} --seeds ...")
 
 

@@ -73,7 +73,7 @@ def _describe_record(record: Record) -> dict[str, Any]:
 
 
 def _describe_match(match: Played) -> dict[str, Any]:
-    fixture, scores = match.fixture, exact(match.scores)
+    fixture, scores = match.fixture, exact(match.earned)
     return {
         "name": match.name,
         "stage": fixture.stage,

@@ -29,6 +29,8 @@ def freeze_entrants(request: Request, project: Project, store: Store) -> list[En
     specs = [first, *(request.opponents or [name for name in project.solvers if name != first] or [first])]
     if len(specs) > MOST_BOTS:
         raise HeurikaError(f"There are {len(specs)} bots, and the most is {MOST_BOTS}. Name fewer.")
+    if request.turn_limit and not is_function(project.problem.referee):
+        raise HeurikaError("A referee that is a command times the turns itself. Leave out --turn-limit.")
     names = names_of(specs)
     entrants = []
     for spec, name, given in zip(specs, names, params_by_bot(request.params, names), strict=True):

@@ -16,6 +16,12 @@ def match_seed(case: Case) -> int:
     return int(case.digest[:7], 16) if case.seed is None else case.seed
 
 
+def has_result(score: Score | None, other: Score | None, is_cut_short: bool) -> bool:
+    """Two seats have none if both forfeited, or if a third's forfeit ended their match."""
+    forfeits = (score is None) + (other is None)
+    return forfeits == 1 or not (forfeits or is_cut_short)
+
+
 def points(score: Score | None, other: Score | None) -> float:
     """None is a forfeit, which loses to any score."""
     if score is None or other is None:

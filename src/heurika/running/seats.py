@@ -140,7 +140,7 @@ class _HostedSeat(Seat):
         self._cpu_s = 0.0
 
     def send(self, line: str) -> None:
-        self._unheard += line.split("\n")
+        self._unheard += str(line).split("\n")
 
     def _next_reply(self, what: str) -> str:
         if not self._unread:
