@@ -2,7 +2,8 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
-from heurika.analysis.summary import scale_of, summarise_all
+from heurika.analysis.scale import Scale
+from heurika.analysis.summary import Summary, scale_of, summarise_all
 from heurika.cli.options import Flag, Json
 from heurika.cli.printing import Cell, excerpt, figure, percent, plural, print_json, print_line, print_table
 from heurika.cli.run_view import print_run, result_json, standing, summary_json
@@ -65,7 +66,6 @@ def show(
 
 
 def _list_runs(json: bool) -> None:
-    rows: list[list[Cell]] = []
     summaries, others = [], []
     if (find_root() / STATE_FOLDER).is_dir():
         with Store.open() as store:
@@ -74,11 +74,16 @@ def _list_runs(json: bool) -> None:
     if json:
         print_json({"runs": [summary_json(summary) for summary, _ in summaries], "others": others})
         return
-    if others:
-        print_line(("Besides plain runs: ", "dim"), ", ".join(others[-_MOST_OTHERS:]))
-    if not summaries:
+    if summaries:
+        _print_runs(summaries)
+    else:
         print_line("`heurika run` has made no runs here yet.")
-        return
+    if others:
+        print_line(("From other commands: ", "dim"), ", ".join(others[-_MOST_OTHERS:]))
+
+
+def _print_runs(summaries: list[tuple[Summary, Scale]]) -> None:
+    rows: list[list[Cell]] = []
     for summary, scale in summaries:
         run = summary.run
         rows.append(

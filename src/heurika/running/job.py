@@ -81,7 +81,7 @@ class Setup(NamedTuple):
 def problem_of(run: Run) -> Problem:
     if "problem" not in run.setup:
         raise HeurikaError(
-            f"'{run.name}' is a {run.kind}, which ran no solver. See it with `heurika report`."
+            f"'{run.name}' ran no solver, being of the kind '{run.kind}'. See it with `heurika report`."
         )
     return Problem(**_frozen(run.setup["problem"]))
 
