@@ -1,6 +1,7 @@
 """The solvers, and the way to run one for a limited time."""
 
 import fcntl
+import gc
 import math
 import os
 import signal
@@ -84,6 +85,7 @@ def decide_within(name: str, formula: Formula, cpu_s: float = math.inf) -> tuple
 
 
 def _decide_and_reply(name: str, formula: Formula, cpu_s: float, writer: int) -> None:
+    gc.disable()  # a collection would touch, and so copy, every page of the parent's objects
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_PROF, min(max(cpu_s, 1e-6), 1e8))  # zero would turn the timer off
     # Should the parent be killed, its end of the pipe closes, and SIGIO ends this process too.
