@@ -18,11 +18,14 @@ from pathlib import Path
 
 import numpy as np
 
-from heurika import progress, run_arena
+from heurika import Match, play_match, progress, run_arena
 from heurika.analysis.intervals import Estimate
 from heurika.arena.standings import Standings
+from heurika.contests.buzzer.bots import Hayaoshi
 from heurika.contests.buzzer.images import read_album
 from heurika.contests.buzzer.pixels import OWNERS, PUBLISHED, SIZES, block_means
+from heurika.contests.buzzer.planner import Planner
+from heurika.contests.buzzer.rules import referee
 from heurika.contests.buzzer.sight import load_sight
 from heurika.learning.device import choose_device
 
@@ -98,6 +101,10 @@ def speed(options: argparse.Namespace) -> bool:
             sight.models.predict(block_means(image[None], size))
             turns.append(time.process_time() - start)
     print(f"a turn with nothing cached: at most {max(turns):.3f} s, mean {np.mean(turns):.3f} s")
+    start = time.process_time()
+    for seed in range(1000):
+        play_match(referee, [Planner(), Hayaoshi()], Match(seed, settings={"images": str(options.images)}))
+    print(f"1,000 matches in this process, with its playbook: {time.process_time() - start:.1f} s")
     start, wall = cpu_seconds(), time.monotonic()
     standings = arena(["planner", "hayaoshi"], options.images, seeds="0-499")
     seconds = cpu_seconds() - start

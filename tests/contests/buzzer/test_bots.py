@@ -62,7 +62,7 @@ def test_the_equilibrium_follows_its_accuracy(told, experience):
     assert [reply(Equilibrium, 8, level + step) for step in (-0.01, 0.01)] == ["pass", "bear"]
 
 
-def test_the_planner_rules_out_classes_and_weighs_order_score_and_habits(told):
+def test_the_planner_rules_out_classes_and_weighs_order_and_score(told):
     assert reply(Planner, 16, 0.6, 0.35, ["used bear"]) == "beaver"
     assert [reply(Planner, size, 0.6, 0.39, ["wrong 1 2 bear"]) for size in (16, 32)] == ["pass", "beaver"]
     assert threshold(16, order="1 0") < threshold(16, order="0 1") - 0.1, "second, this is its last chance"
@@ -74,18 +74,20 @@ def test_the_planner_rules_out_classes_and_weighs_order_score_and_habits(told):
         "for the leader, a question that both miss is as good as won"
     )
 
-    def after(*deeds):
+
+def test_the_planner_forestalls_a_quick_opponent_and_waits_out_a_patient_one(told):
+    def threshold_after(*deeds):
         bot = Planner()
         bot.follow(["start 0 2 3 40"])
-        for _ in range(3):
+        for _ in range(2):
             bot.follow(["question 0 1", "used"])
             for size, deed in zip(SIZES, deeds, strict=False):
-                bot.act([f"look {size} 0.2,0"])
-                bot.follow([f"{deed} 1 {size}{' fox' * (deed == 'wrong')}"])
+                bot.act([f"look {size} {0.25 if size == 2 else 0.5},0"])
+                bot.follow([f"pass 1 {size}" if deed == "pass" else f"right 1 {size} fox"])
         bot.follow(["question 0 1", "used"])
         return min((bear for bear in LEVELS if bot.act([f"look 4 {bear},0"]) == "bear"), default=1.0)
 
-    assert after("pass", "wrong") > after("pass", "pass", "right") + 0.04, "a rash opponent is left to miss"
+    assert threshold_after("pass", "right") < threshold_after("pass", "pass", "pass", "pass", "right") - 0.1
 
 
 def test_the_playbook_values_a_race_as_a_simulation_does():

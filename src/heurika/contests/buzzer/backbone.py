@@ -47,7 +47,7 @@ class Backbone:
     def _embed(self, images: Tensor) -> Tensor:
         patches = functional.conv2d(images, *self._pair("patch_embed.proj"), stride=PATCH)
         first, rest = torch.split(self._weights["pos_embed"], [1, GRID * GRID], dim=1)
-        grid = rest.float().transpose(1, 2).unflatten(2, (GRID, GRID))
+        grid = rest.float().transpose(1, 2).reshape(1, WIDTH, GRID, GRID)
         patches += functional.interpolate(grid, size=patches.shape[-1], mode="bicubic").to(patches)
         start = (self._weights["cls_token"] + first).expand(len(images), -1, -1)
         return torch.cat([start, patches.flatten(2).transpose(1, 2)], dim=1)

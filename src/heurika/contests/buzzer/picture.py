@@ -11,10 +11,10 @@ from heurika.contests.buzzer.rules import Battle, Question, Reply
 from heurika.game import Match
 from heurika.problem import Channel
 
-WIDTH, HEIGHT = 1000, 440
-LARGE, THUMB = 352, 64  # sides of the picture in play, and of those over the table
-NAMES_X, SCORES_X, TABLE_X, COLUMN = 384, 510, 575, 92
-TABLE_Y, ROW = 176, 33
+WIDTH, PICTURES_Y = 750, 48
+LARGE, THUMB = 224, 96  # sides of the picture in play, and of those over the table
+NAMES_X, SCORES_X, TABLE_X, COLUMN = 8, 210, 292, 100
+TABLE_Y, ROW = 326, 30
 INK, FAINT, RIGHT, WRONG = "#1a2233", "#8a94a0", "#15803d", "#c62828"
 
 
@@ -27,21 +27,24 @@ def illustrate(match: Match, players: Sequence[Channel], names: Sequence[str]) -
         number += size == SIZES[0]
         table = _table(question, size, names, battle.scores)
         yield _frame(
-            f"Question {number}, at {size} \N{MULTIPLICATION SIGN} {size}", question.views[size], table
+            f"Question {number}, at {size} \N{MULTIPLICATION SIGN} {size}",
+            question.views[size],
+            table,
+            len(names),
         )
         locked_out = sum(reply.answer is not None for reply in question.replies)
         if question.winner is not None or size == SIDE or locked_out == len(question.order):
             winner = "nobody" if question.winner is None else names[question.winner]
             title = f"Question {number}: {_spoken(question.label)}. A point for {winner}"
-            yield _frame(title, question.views[SIDE], table)
+            yield _frame(title, question.views[SIDE], table, len(names))
 
 
-def _frame(title: str, pixels: Pixels, table: str) -> str:
+def _frame(title: str, pixels: Pixels, table: str, rows: int) -> str:
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-size="14" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {TABLE_Y + rows * ROW}" font-size="15" '
         f'font-family="system-ui, sans-serif" fill="{INK}">'
         f'<text x="8" y="32" font-size="22" font-weight="600">{escape(title)}</text>'
-        f"{_image(pixels, 8, 56, LARGE)}{table}</svg>"
+        f"{_image(pixels, 8, PICTURES_Y, LARGE)}{table}</svg>"
     )
 
 
@@ -52,11 +55,11 @@ def _table(question: Question, size: int, names: Sequence[str], scores: Sequence
         x = TABLE_X + stage * COLUMN
         parts.append(_word(str(own), x, TABLE_Y - ROW, FAINT))
         if own <= size:
-            parts.append(_image(question.views[own], x - THUMB // 2, 56, THUMB))
+            parts.append(_image(question.views[own], x - THUMB // 2, PICTURES_Y + LARGE - THUMB, THUMB))
     for row, seat in enumerate(question.order):
         y = TABLE_Y + row * ROW
-        name = names[seat] if len(names[seat]) <= 13 else f"{names[seat][:12]}\N{HORIZONTAL ELLIPSIS}"
-        parts.append(f'<path d="M{NAMES_X} {y - 21}H{WIDTH}" stroke="#e3e7ed"/>')
+        name = names[seat] if len(names[seat]) <= 20 else f"{names[seat][:19]}\N{HORIZONTAL ELLIPSIS}"
+        parts.append(f'<path d="M{NAMES_X} {y - 20}H{WIDTH}" stroke="#e3e7ed"/>')
         parts.append(f'<text x="{NAMES_X}" y="{y}" font-weight="600">{escape(name)}</text>')
         parts.append(_word(str(scores[seat]), SCORES_X, y, INK))
         parts += [_deed(reply, question.label, y) for reply in question.replies if reply.seat == seat]

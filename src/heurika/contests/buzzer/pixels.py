@@ -29,6 +29,8 @@ NUMBER_OF = {name: number for number, name in enumerate(CLASSES)}
 def block_means(images: Pixels, size: int) -> Pixels:
     """The images at `size` pixels a side. Each mean is rounded to the nearest byte, and halves go up."""
     block = images.shape[-2] // size
+    if block == 1:
+        return images
     blocks = images.reshape(*images.shape[:-3], size, block, size, block, 3)
     sums = blocks.sum(axis=-4, dtype=np.uint32).sum(axis=-2)
     means: Pixels = ((sums + block**2 // 2) // block**2).astype(np.uint8)
