@@ -19,15 +19,16 @@ from pathlib import Path
 import numpy as np
 
 from heurika import Match, play_match, progress, run_arena
-from heurika.analysis.intervals import Estimate
+from heurika.analysis.intervals import Estimate, estimate_share
 from heurika.arena.standings import Standings
-from heurika.contests.buzzer.bots import Hayaoshi
+from heurika.contests.buzzer.bots import Equilibrium, Fukuhei, Hayaoshi, KombuNet, ModelBot
 from heurika.contests.buzzer.images import read_album
 from heurika.contests.buzzer.pixels import OWNERS, PUBLISHED, SIZES, block_means
 from heurika.contests.buzzer.planner import Planner
 from heurika.contests.buzzer.rules import referee
 from heurika.contests.buzzer.sight import load_sight
 from heurika.learning.device import choose_device
+from heurika.running.seatings import points
 
 ACCURACIES = (0.15, 0.26, 0.38, 0.62, 0.81)
 GAP, WIN_RATE, TURN_SECONDS, THOUSAND_SECONDS = 0.03, 0.75, 1.0, 10.0
@@ -73,13 +74,18 @@ def accuracy(options: argparse.Namespace) -> bool:
 
 
 def matches(options: argparse.Namespace) -> bool:
-    """Each of 1,000 seeds is played from both seats."""
-    rates = {}
-    for rival in (*PUBLISHED, "equilibrium"):
-        standings = arena(["planner", rival], options.images, seeds="0-999")
-        rates[rival] = standings.bot("planner").record.win_rate
-        print(f"planner against {rival:12} {shown(rates[rival])}", flush=True)
-    return all(rates[rival].mean >= WIN_RATE for rival in PUBLISHED) and rates["equilibrium"].low > 0.5
+    """Each of 1,000 seeds is played from both seats, in this process."""
+
+    def share_won(rival: type[ModelBot], match: Match) -> float:
+        first = play_match(referee, [Planner(), rival()], match).scores
+        second = play_match(referee, [rival(), Planner()], match).scores
+        return (points(*first) + points(*reversed(second))) / 2
+
+    rates, dealt = {}, [Match(seed, settings={"images": str(options.images)}) for seed in range(1000)]
+    for rival in (Fukuhei, KombuNet, Hayaoshi, Equilibrium):
+        rates[rival] = estimate_share([share_won(rival, match) for match in dealt])
+        print(f"planner against {rival.__name__:12} {shown(rates[rival])}", flush=True)
+    return rates.pop(Equilibrium).low > 0.5 and all(rate.mean >= WIN_RATE for rate in rates.values())
 
 
 def tournaments(options: argparse.Namespace) -> bool:

@@ -95,7 +95,7 @@ def test_the_playbook_values_a_race_as_a_simulation_does():
     rng = np.random.default_rng(0)
     is_right = np.zeros((2, 100, 5), bool)
     is_right[0, :90, LAST], is_right[1, np.arange(100) % 10 < 6, LAST] = True, True
-    patient = Playbook(np.full(is_right.shape, 0.1), is_right).chance(0, 0, 3, 40)[10]
+    patient = Playbook(np.full(is_right.shape, 0.1), is_right).chance(0, 0, 3, 40)[11]
     wins = 0
     for _ in range(4000):
         scores = [0, 0]

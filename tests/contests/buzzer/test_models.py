@@ -133,7 +133,7 @@ def test_a_stopped_training_goes_on_and_its_weights_are_what_it_measured(
     commands.train(**terms)
     assert mock_backbone.shown == shown
     measured = json.loads(capsys.readouterr().out)["held_out_accuracy"]
-    assert min(measured["fukuhei"][:2]) > 0.9 and measured["ours"][4] > 0.5
+    assert min(measured["fukuhei"][:2]) > 0.9 and measured["hayaoshi"][4] > 0.5
 
     held, sight = split(read_album(album, "train"))[1], load_sight(tmp_path / "own")
     assert sight.predict(held.images).max(axis=3).swapaxes(0, 1) == pytest.approx(

@@ -35,7 +35,7 @@ def test_a_person_may_leave(mock_backbone, album, monkeypatch, capsys):
     assert capsys.readouterr().out.endswith("You left the match.\n")
 
 
-def test_the_arena_plays_a_tournament_on_real_pictures_and_replays_it(real_backbone, data, folder):
+def test_the_arena_plays_a_tournament_on_real_pictures(real_backbone, data, folder):
     real = np.load(data / "cifar/test.npz")
     np.savez(folder.path / "few.npz", images=real["images"][::100], labels=real["labels"][::100])
     folder.write("idle.py", "class Idle:\n    def act(self, lines):\n        return 'pass'\n")

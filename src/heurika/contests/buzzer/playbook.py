@@ -15,9 +15,11 @@ from heurika.contests.buzzer.listener import LAST
 from heurika.stopping.induction import KNOTS, LOST, WON, Curves, Flags, Floats, Opponent, Payoffs, solve
 
 DEEDS = ("pass", "right", "wrong")
-THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0)
+THRESHOLDS = (0.2, 0.3, 0.4, 0.55, 0.65, 0.8, 1.0)  # beside the equilibrium's
 HASTY_STAGES = (1, 2, 3)
 DRAWS = np.linspace(-0.8, 0.8, 5)  # what a question that nobody wins may be worth, between LOST and WON
+# Prior weights, where other habits have 1. To take a weak opponent for a strong one is the cheaper mistake.
+AS_STRONG_AS_US, AND_AT_EQUILIBRIUM = 7, 56
 SURPRISE = 0.03  # the least likelihood of any deed: no real opponent has exactly one of these habits
 MARGIN = 1e-3  # the worth of a point of lead, so that play stays sound in a match that is decided
 
@@ -46,7 +48,9 @@ class Playbook:
                 self._likelihood[number, order, stage] = curves.fit(
                     stage - order, habit.stage >= stage, deeds
                 ).T
-        self.prior = np.full(len(habits), 1 / len(habits))
+        weights = np.ones(len(habits))
+        weights[: len(habits) // len(confidence)], weights[0] = AS_STRONG_AS_US, AND_AT_EQUILIBRIUM
+        self.prior = weights / weights.sum()
         self.chance = cache(self._chance)
         self._gains = cache(self._gains_of_answering)
 
@@ -92,9 +96,11 @@ _PLACES = np.arange(KNOTS, dtype=float)
 
 
 def _habits(confidence: Floats, is_right: Flags) -> Iterator[Opponent]:
+    """Owner by owner, the equilibrium first."""
     stages, pictures = np.arange(LAST + 1), np.arange(confidence.shape[1])
     for sure, right in zip(confidence, is_right, strict=True):
-        urges = [sure > threshold for threshold in THRESHOLDS]
+        accuracy = right[:, LAST].mean()
+        urges = [sure > threshold for threshold in (accuracy / (1 + accuracy), *THRESHOLDS)]
         urges += [np.broadcast_to(stages == stage, sure.shape) for stage in HASTY_STAGES]
         for urge in urges:
             stage = (urge | (stages == LAST)).argmax(axis=1)
