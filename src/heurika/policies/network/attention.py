@@ -80,10 +80,10 @@ class Attention(nn.Module):
             remembered, own_layout = memory
             sources = torch.cat([own_layout.line_up(self.recall(remembered)), sources], 1)
             visible = torch.cat([own_layout.lined_real, visible], 1)
-        parts = (
+        asked, keys, values = (
             torch.unflatten(part, 2, (self.heads, -1)).transpose(1, 2)
             for part in (queries, *sources.chunk(2, 2))
         )
-        attended = scaled_dot_product_attention(*parts, attn_mask=visible[:, None, None])  # type: ignore[misc]
+        attended = scaled_dot_product_attention(asked, keys, values, visible[:, None, None])
         tokens = tokens + self.merge(layout.pick(attended.transpose(1, 2).flatten(2)))
         return tokens + self.mix(tokens)  # type: ignore[no-any-return]
