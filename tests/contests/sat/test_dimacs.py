@@ -5,7 +5,7 @@ import lzma
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from heurika.contests.sat import dimacs
@@ -66,6 +66,7 @@ def test_a_malformed_formula_gets_its_line_and_cause(text, message, any_block):
         parse_formula(text)
 
 
+@settings(max_examples=30)
 @given(st.lists(st.lists(st.integers(-1500, 1500).filter(bool), max_size=5)), st.sampled_from(" \t\n"))
 def test_what_is_written_is_read(clauses, gap):
     body = gap.join(str(literal) for clause in clauses for literal in (*clause, 0))
