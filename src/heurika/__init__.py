@@ -3,6 +3,8 @@
 Names load on first use, so that a solver which imports one module does not pay for the rest.
 """
 
+from heurika.lazy import loader
+
 __version__ = "0.1.0"
 
 _HOMES = {
@@ -37,11 +39,4 @@ _HOMES = {
     "Student": "distill.student",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> object:
-    from importlib import import_module
-
-    if name not in _HOMES:
-        raise AttributeError(f"module 'heurika' has no attribute '{name}'")
-    return getattr(import_module(f"heurika.{_HOMES[name]}"), name)
+__getattr__ = loader(__name__, _HOMES)

@@ -1,9 +1,9 @@
 """Policies whose action has many parts. Names load on first use, so declaring an environment needs no PyTorch."""
 
-from importlib import import_module
 from importlib.util import find_spec
 
 from heurika.errors import HeurikaError
+from heurika.lazy import loader
 from heurika.learning import require_torch
 
 _HOMES = {
@@ -29,12 +29,7 @@ _HOMES = {
     "export_policy": "exporting",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = loader(__name__, _HOMES)
 
 
 def require_extra() -> None:

@@ -3,8 +3,7 @@
 Names load on first use, so that a bot which needs only `induction` does not pay for scikit-learn.
 """
 
-from importlib import import_module
-from typing import Any
+from heurika.lazy import loader
 
 _HOMES = {
     "TemperatureScaling": "calibration",
@@ -19,9 +18,4 @@ _HOMES = {
     "EarlyClassifier": "early",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = loader(__name__, _HOMES)
