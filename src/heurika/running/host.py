@@ -1,4 +1,4 @@
-"""The process in which a Python bot lives, from match to match. It answers a line of JSON with another.
+"""The process in which a Python bot lives, from match to match. Requests and replies are lines of JSON.
 
 Apart from the referee, a bot can hang, crash, print or seed `random` without harm to anyone else, and what its
 module has loaded stays loaded.
@@ -28,10 +28,12 @@ def main() -> None:
                 began = time.process_time()
                 random.seed(request["seed"])
                 bot = _new_bot(sys.argv[1], request["params"])
+                continue
             reply = bot.act(request["lines"])
-            answer = {"reply": "" if reply is None else str(reply), "cpu_s": time.process_time() - began}
         except HeurikaError as error:
-            answer = {"refusal": str(error)}
+            replies.write(json.dumps({"refusal": str(error)}) + "\n")
+            return
+        answer = {"reply": "" if reply is None else str(reply), "cpu_s": time.process_time() - began}
         replies.write(json.dumps(answer) + "\n")
 
 

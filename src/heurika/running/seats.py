@@ -134,7 +134,8 @@ class _HostedSeat(Seat):
         self._bench, self._key = bench, (bot.solver.command, bot.program, _limits(problem))
         self._folder, pipe = self._idle_host() or self._new_host(problem, bot)
         super().__init__(bench, problem, number, pipe)
-        self._opening = {"params": dict(bot.params), "seed": f"seat {number} of {seed}"}
+        # At once, so that bots which are slow to load do it side by side.
+        pipe.send(json.dumps({"params": dict(bot.params), "seed": f"seat {number} of {seed}"}))
         self._unheard: list[str] = []
         self._unread: deque[str] = deque()
         self._cpu_s = 0.0
@@ -144,8 +145,8 @@ class _HostedSeat(Seat):
 
     def _next_reply(self, what: str) -> str:
         if not self._unread:
-            super().send(json.dumps({**self._opening, "lines": self._unheard}))
-            self._opening, self._unheard = {}, []
+            super().send(json.dumps({"lines": self._unheard}))
+            self._unheard = []
             answer = json.loads(self._await_line(what))
             if "refusal" in answer:
                 raise CannotStart(answer["refusal"])
