@@ -35,11 +35,13 @@ def record() -> tuple[np.ndarray, list[list[dict]], np.ndarray]:
     return actions, spoken, money(games)
 
 
-def our_rate(actions: np.ndarray, expected: np.ndarray) -> float:
-    games, began = new_games(SEEDS[: len(expected)]), time.thread_time()
-    for now in actions:
-        step(games, now[: len(games)])
-    seconds = time.thread_time() - began
+def our_rate(actions: np.ndarray, expected: np.ndarray, *, fresh: bool = False) -> float:
+    """With `fresh`, a step's actions have just been written, as by a player. Otherwise they come from memory."""
+    games, seconds = new_games(SEEDS[: len(expected)]), 0.0
+    for recorded in actions[:, : len(games)]:
+        now, began = recorded.copy() if fresh else recorded, time.thread_time()
+        step(games, now)
+        seconds += time.thread_time() - began
     assert (money(games) == expected).all()
     return len(games) * STEPS / seconds
 
@@ -66,9 +68,10 @@ def main() -> None:
         "its bare interpreter": official_rate(spoken, final[0], bare=True),
         "heurika, 1 game": np.median([our_rate(actions, final[:1]) for _ in range(REPEATS)]),
         f"heurika, {len(SEEDS)} games": np.median([our_rate(actions, final) for _ in range(REPEATS)]),
+        "the same, fresh actions": np.median([our_rate(actions, final, fresh=True) for _ in range(REPEATS)]),
     }
     for name, rate in rates.items():
-        print(f"{name:22} {rate:12,.0f} steps/s {rate / rates['env.step']:8,.0f} x")
+        print(f"{name:24} {rate:12,.0f} steps/s {rate / rates['env.step']:8,.0f} x")
     if max(rates.values()) < TARGET:
         raise SystemExit("Missed the target.")
 

@@ -13,8 +13,8 @@ CONTEST = Contest(
         first_turn_limit=60.0,  # Kaggle's allowance for overruns
     ),
     solvers={
-        "scripted": Solver(command=("heurika.contests.farm.bots:scripted",), params=KNOBS),
         "learnt": Solver(command=("heurika.contests.farm.bots:learnt",), params={"weights": Param("")}),
+        "scripted": Solver(command=("heurika.contests.farm.bots:scripted",), params=KNOBS),
     },
     summary="Run a farm for thirty days against a rival in the same market (Kaggle's Kaggriculture).",
     commands={"clone": "heurika.contests.farm.commands:clone"},

@@ -14,7 +14,7 @@ from heurika.contests.farm.wire import CONFIGURATION, Json, read_actions, write_
 from heurika.errors import HeurikaError, InputError
 
 GAME_VERSION, PACKAGE_VERSION = "0.1.0", "1.33"
-LARGEST = 256 << 20  # bytes of JSON; a replay has about 30 million
+LARGEST = 256 << 20  # bytes of JSON; a replay has about 20 million
 _SUFFIXES = (".json", ".json.gz")
 
 

@@ -8,10 +8,16 @@ _OWN_IMPORT = re.compile(rf"^from {re.escape(PACKAGE)}\.[\w.]+ import (\([^)]*\)
 _DECORATOR = re.compile(r"^@(compilable|kernel)\n", re.MULTILINE)
 
 _AGENT = """
+import gc
+
 
 # Kaggle calls the last callable that the file defines.
 def agent(observation):
-    return answer(observation, choose)
+    gc.disable()  # or a step's many small objects could set off a sweep of the host's whole heap
+    try:
+        return answer(observation, choose)
+    finally:
+        gc.enable()
 """
 
 
