@@ -107,7 +107,8 @@ def test_bash_completes_commands_and_options(folder, app):
     function = re.search(r"complete .*-F (\w+)", (folder.path / "completion.bash").read_text())[1]
 
     def offered(*words):
-        script = f"source completion.bash; COMP_WORDS=(heurika {shlex.join(words)}); COMP_CWORD={len(words)}; {function}"
+        typed = f"COMP_WORDS=(heurika {shlex.join(words)}); COMP_CWORD={len(words)}"
+        script = f"source completion.bash; {typed}; {function}"
         return run_script(folder, "bash -c " + shlex.quote(script + '; echo "${COMPREPLY[@]}"')).split()
 
     assert offered("tu") == ["tune"]

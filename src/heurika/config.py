@@ -250,13 +250,11 @@ def _read_problem_key(table: _Table, key: str) -> object:
 
 
 def _read_players(table: _Table, key: str) -> tuple[int, int]:
-    match table.entries[key]:
-        case int(seats) if seats >= 2:
-            return seats, seats
-        case [int(fewest), int(most)] if 2 <= fewest <= most:
-            return fewest, most
-        case _:
-            table.fail(key, "give the seats of a match, two or more, or the fewest and the most, as [2, 4].")
+    given = table.entries[key]
+    seats = given if isinstance(given, list) else [given, given]
+    if [type(count) for count in seats] != [int, int] or not 2 <= seats[0] <= seats[1]:
+        table.fail(key, "give the seats of a match, two or more, or the fewest and the most, as [2, 4].")
+    return seats[0], seats[1]
 
 
 def _read_pattern(table: _Table, key: str) -> str:

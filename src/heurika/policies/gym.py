@@ -23,7 +23,8 @@ class Copies:
 
     def __init__(self, envs: Sequence[Env[Any, Any]]) -> None:
         first = envs[0]
-        self.envs, self.num_envs = envs, len(envs)
+        self.envs: Sequence[Any] = envs  # the releases of Gymnasium differ in their annotations
+        self.num_envs = len(envs)
         self.spaces = Spaces.of(first.observation_space, first.action_space)
         self.spec = self.spaces.spec(attribute_of(first, "slots"))
         self._hooks = {
@@ -58,7 +59,7 @@ class Copies:
 
     def close(self) -> None:
         for env in self.envs:
-            env.close()  # type: ignore[no-untyped-call]
+            env.close()
 
     def _ask(self, hook: str) -> list[Any]:
         return [method() for method in self._hooks.get(hook, ())]
@@ -80,10 +81,8 @@ class Vector:
             getattr(self._inner, "autoreset_mode", None)
             or env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
         )
-        can_ask = hasattr(self._inner, "call")
-        self._hooks = [
-            name for name in (*_HOOKS, "slots") if can_ask and self._inner.call("has_wrapper_attr", name)[0]
-        ]
+        call = getattr(self._inner, "call", None)
+        self._hooks = [name for name in (*_HOOKS, "slots") if call and call("has_wrapper_attr", name)[0]]
         self.spec = self.spaces.spec(next(iter(self._ask("slots")), None))
         self._is_over = np.zeros(self.num_envs, bool)
 

@@ -64,8 +64,8 @@ def _under_function(bench: Bench, job: Job, fixture: Fixture, bots: list[Entrant
 
 def _checked(returned: object, seats: int) -> Ending:
     given, carry = returned if isinstance(returned, Ending) else (returned, "")
-    is_row = isinstance(given, Collection) and not isinstance(given, Mapping)
-    scores = [as_score(score) for score in given] if is_row else []
+    row = given if isinstance(given, Collection) and not isinstance(given, Mapping) else ()
+    scores = [as_score(score) for score in row]
     if len(scores) != seats or None in scores or not isinstance(carry, str):
         raise ToolFailed(
             f"the referee returned {returned!r:.60}, not a finite score for each of {seats} seats"

@@ -74,7 +74,7 @@ def installed_sources(command: Command, home: Path) -> list[Path]:
     except ImportError:
         return []
     files = Path(spec.origin).parent.iterdir() if spec and spec.origin else ()
-    return sorted(path for path in files if path.suffix in (".py", ".safetensors"))
+    return sorted(path for path in files if path.suffix in (".py", ".safetensors", ".npz"))
 
 
 def _named(command: Command, home: Path) -> Iterator[Path]:

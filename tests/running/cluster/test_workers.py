@@ -6,7 +6,6 @@ import pytest
 
 import heurika
 from heurika.running.cluster import workers
-
 from heurika.store.blobs import digest_of
 
 ECHO_SEED = "import sys; print('Score =', int(sys.argv[1]) + 1, file=sys.stderr)"
