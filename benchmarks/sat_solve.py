@@ -1,8 +1,9 @@
-"""How much of the gap `heurika solve sat` closes: python benchmarks/sat_solve.py CORPUS [--ship]
+"""How much of the gap `heurika solve sat` closes: python benchmarks/sat_solve.py CORPUS [--ship | --unseen]
 
 Each fifth of the corpus meets a selector that was trained on the rest: replayed on the measured times, and then
 really run. A real run is charged the CPU time of its features, its planning and its solvers, and what its
 program needs to start beyond a single solver's. `--ship` first trains the shipped selector, on all of the corpus.
+With `--unseen` the shipped selector meets the whole corpus, which must then hold other formulas than its own.
 """
 
 import resource
@@ -55,7 +56,7 @@ def really(selector, path):
     return np.inf if answer.verdict == "UNKNOWN" else cpu_seconds() - start
 
 
-def main(folder, ship):
+def main(folder, ship, is_unseen):
     corpus = read_corpus(folder)
     scenario, folds = with_features(corpus), random_folds(len(corpus.paths), FOLDS, seed=99)
     if ship:
@@ -65,7 +66,10 @@ def main(folder, ship):
     print(f"A single solver starts in {single:.2f} s, and select in {extra:.3f} s more.")
     print(f"Mean seconds of the feature steps: {scenario.step_seconds.mean(axis=0).round(4)}", flush=True)
 
-    selectors = [train(scenario.subset(folds != fold)) for fold in range(FOLDS)]
+    selectors = [
+        selecting.sat_selector() if is_unseen else train(scenario.subset(folds != fold))
+        for fold in range(FOLDS)
+    ]
     schedules = [
         selectors[fold].schedule(values) for fold, values in zip(folds, scenario.values, strict=True)
     ]
@@ -88,4 +92,4 @@ def main(folder, ship):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), "--ship" in sys.argv)
+    main(Path(sys.argv[1]), "--ship" in sys.argv, "--unseen" in sys.argv)
