@@ -61,6 +61,9 @@ def main(arguments: list[str]) -> int:
     try:
         match arguments:
             case ["--compile"]:
+                from heurika.contests.sat.portfolio import pysat_solvers
+
+                pysat_solvers()  # without the extra, a run stops here and not at every case
                 rehearse()
                 return 0
             case [name] if name in CONTEST.solvers:
