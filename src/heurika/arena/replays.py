@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from heurika.arena.played import Played
 from heurika.errors import HeurikaError, WrongAnswer, suggestion
-from heurika.game import Forfeit
+from heurika.game import Forfeit, Illustrator
 from heurika.problem import is_function
 from heurika.running.bench import Bench
 from heurika.running.channel import ReplayChannel, Silence
@@ -69,7 +69,8 @@ def _replay(bench: Bench, setup: Setup, case: Case, fixture: Fixture, seats: lis
             bench.tool_clock(problem.picture or problem.referee, problem.tool_time_limit),
         ):
             if problem.picture:
-                for frame in bench.function(problem.picture, folder)(match, players, names):
+                illustrate: Illustrator = bench.function(problem.picture, folder)
+                for frame in illustrate(match, players, names):
                     replay.frames.append(str(frame))
             else:
                 bench.function(problem.referee, folder)(match, players)
