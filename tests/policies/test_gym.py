@@ -8,9 +8,13 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from heurika.errors import HeurikaError
 from heurika.policies import Policy, PPOSettings, exclusive, make_environment
-from heurika.policies.environment import checked_reset, checked_step
+from heurika.policies.designs.solvers import solver_named
+from heurika.policies.environment import checked_reset, checked_step, completed
+from heurika.policies.imitation import clone
 from heurika.policies.rollouts import Collector
+from heurika.policies.settings import ImitationSettings
 from heurika.policies.spaces import Spaces
+from heurika.policies.teachers import read_episodes, replay, teacher_named
 
 
 class Clock(gym.Env):
@@ -82,7 +86,10 @@ def test_masks_of_unequal_slots_may_be_flat_ragged_or_padded(masks):
         ({"masks": [1, 1, 0, 0, 0]}, "Nothing is legal for slot 1"),
         ({"masks": [1, 1, 1, 1]}, r"shape \[4\].*length 5"),
         ({"masks": [[1, 1, 1], [1, 1]]}, "rows of other lengths"),
+        ({"masks": [0, -np.inf, 0, -np.inf, 0]}, "holds -inf"),
+        ({"masks": [[0, -9], [0, -9, 0]]}, "holds -9"),
         ({"reward": np.nan}, "reward nan"),
+        ({"reward": [1, 2]}, "one number"),
     ],
 )
 def test_a_faulty_environment_is_explained(options, message):
@@ -90,6 +97,64 @@ def test_a_faulty_environment_is_explained(options, message):
     with pytest.raises(HeurikaError, match=message):
         checked_reset(env, 0)
         checked_step(env, np.zeros((2, 2), int))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"action_space": None}, "Odd has no action_space"),
+        ({"reset": lambda self: (0, {})}, "unexpected keyword argument 'seed'"),
+        ({"reset": lambda self, seed: ([0] * (1 + seed), {})}, r"observation as numbers of the shape \[1\]"),
+        ({"observation_space": Dict(time=Box(0, 3, (1,)))}, r"observation\['time'\]"),
+    ],
+)
+def test_a_class_that_breaks_gymnasiums_rules_is_explained(changes, message):
+    with pytest.raises(HeurikaError, match=message):
+        checked_reset(make_environment(type("Odd", (Clock,), changes), 2), 0)
+
+
+def test_a_bare_array_and_a_solver_of_one_argument_are_explained():
+    with pytest.raises(HeurikaError, match="gave a ndarray as its observation"):
+        completed(np.zeros((1, 1)), make_environment(Clock, 1).spec, 1)
+    with pytest.raises(HeurikaError, match=r"takes \(scores, turn\)"):
+        solver_named("json:loads")
+
+
+def test_masks_in_an_attribute_are_heeded():
+    class Keeping(Clock):
+        action_masks = None
+
+        def reset(self, *, seed=None, options=None):
+            self.action_masks = [0, 1, 0, 0, 1]
+            return super().reset()
+
+    env, single = make_environment(Keeping, 1), Keeping()
+    assert checked_reset(env, 0).masks.tolist() == [[[0, 1, 0], [0, 0, 1]]]
+    policy = Policy(env.spec, "parallel", spaces=env.spaces)
+    assert {tuple(policy(single.reset()[0], single, greedy=False)) for _ in range(9)} == {(6, 1)}
+
+
+def test_the_outermost_teacher_is_asked_and_a_wrong_signature_is_explained():
+    class Inner(Clock):
+        def teacher(self):
+            return [5, -1]
+
+    class Outer(gym.Wrapper):
+        def teacher(self):
+            return [6, 1]
+
+    env = make_environment(lambda: Outer(Inner()), 1)
+    assert teacher_named("env", env)().tolist() == [[1, 2]]
+    with pytest.raises(HeurikaError, match=r"takes \(observation, env\)"):
+        teacher_named("json:loads", env)
+
+
+def test_demonstrations_with_no_valid_choice_are_refused():
+    env = make_environment(Clock, 1)
+    policy = Policy(env.spec, "executor")
+    shown = replay(policy, env, read_episodes(b'{"seed": 0, "actions": [[0, 2]]}', "log", env), 0.9)
+    with pytest.raises(HeurikaError, match="nothing to imitate"):
+        clone(policy, shown, ImitationSettings(), store=None, run=None)
 
 
 def test_observations_are_laid_flat_as_gymnasium_would():

@@ -55,6 +55,11 @@ def completed(observation: Observation, spec: Spec, count: int) -> Observation:
 
 def state_of(observation: Observation, spec: Spec, count: int, rows: Any = slice(None)) -> Observation:
     """A checked copy of what the encoder reads, in the given rows."""
+    if not isinstance(observation, Observation):
+        raise HeurikaError(
+            f"The environment gave a {type(observation).__name__} as its observation. "
+            "A batched one gives a heurika.policies.Observation."
+        )
     shape = (count, spec.entities, spec.entity_features)
     features = _numbers("features", observation.features, (count, spec.features))[rows]
     entities = _numbers("entities", observation.entities, shape)[rows]
@@ -103,6 +108,17 @@ def checked_reset(env: Environment, seed: int) -> Observation:
     return completed(env.reset(seed), env.spec, env.num_envs)
 
 
+def as_flags(name: str, given: Any) -> Bools:
+    """A mask to add to logits would read as its opposite, since its 0 means legal."""
+    array = np.array(given, order="C")
+    if array.dtype.kind in "if" and not (array >= 0).all():
+        raise HeurikaError(
+            f"The environment's `{name}` holds {array.min()}. Give true or false, with true where a choice is "
+            "legal, and not numbers to add to logits."
+        )
+    return array.astype(bool, copy=False)
+
+
 def seed_from(*parts: int) -> int:
     """Seeds that lie far apart, since copies of an environment take the numbers that follow theirs."""
     return int(np.random.SeedSequence(parts).generate_state(1)[0]) >> 2
@@ -117,7 +133,7 @@ def _numbers(name: str, given: Any, shape: tuple[int, ...]) -> Any:
 def _shaped(name: str, given: Any, shape: tuple[int, ...], dtype: type) -> Any:
     if given is None and (dtype is bool or 0 in shape):
         return np.ones(shape, dtype)
-    array: Any = np.array(given, dtype, order="C")
+    array: Any = as_flags(name, given) if dtype is bool else np.array(given, dtype, order="C")
     if array.shape != shape:
         found = "is missing" if given is None else f"has the shape {list(array.shape)}"
         raise HeurikaError(f"The environment's `{name}` {found}, but its Spec calls for {list(shape)}.")

@@ -10,8 +10,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 
 from heurika.errors import HeurikaError
 from heurika.policies.environment import Observation, Step
+from heurika.policies.references import require_call
 from heurika.policies.shadow import Shadow
-from heurika.policies.spaces import Spaces, attribute_of, read_masks
+from heurika.policies.spaces import Spaces, attribute_of, hook_of, read_masks
 from heurika.policies.spec import Ints
 from heurika.policies.turn import joined_shadow
 
@@ -25,13 +26,13 @@ class Copies:
         first = envs[0]
         self.envs: Sequence[Any] = envs  # the releases of Gymnasium differ in their annotations
         self.num_envs = len(envs)
+        for name in ("observation_space", "action_space"):
+            if getattr(first, name, None) is None:
+                raise HeurikaError(f"{type(first.unwrapped).__name__} has no {name}. Set it in __init__.")
+        require_call(first.reset, "Define it as reset(self, *, seed=None, options=None).", seed=0)
         self.spaces = Spaces.of(first.observation_space, first.action_space)
         self.spec = self.spaces.spec(attribute_of(first, "slots"))
-        self._hooks = {
-            name: [attribute_of(env, name) for env in envs]
-            for name in _HOOKS
-            if callable(attribute_of(first, name))
-        }
+        self._hooks: dict[str, list[Any]] = {}
         self.observations: list[Any] = []
 
     def reset(self, seed: int) -> Observation:
@@ -39,6 +40,9 @@ class Copies:
         if not (isinstance(starts[0], tuple) and len(starts[0]) == 2 and isinstance(starts[0][1], dict)):
             raise HeurikaError("reset() must return (observation, info), as in Gymnasium 1.")
         self.observations = [observation for observation, _ in starts]
+        self._hooks = {  # only now, as an attribute may be set by reset()
+            name: [hook_of(env, name) for env in self.envs] for name in _HOOKS if hook_of(self.envs[0], name)
+        }
         return self._observe()
 
     def step(self, actions: Ints) -> Step:
@@ -49,6 +53,10 @@ class Copies:
             raise HeurikaError("step() must return (observation, reward, terminated, truncated, info).")
         self.observations = list(columns[0])
         rewards, terminated, truncated = (np.array(column).ravel() for column in columns[1:4])
+        if len(rewards) != self.num_envs:
+            raise HeurikaError(
+                f"step() gave the reward {columns[1][0]}. Give one number for the whole action."
+            )
         final = deepcopy(self.spaces.read_each(self.observations)) if truncated.any() else None
         for place in np.flatnonzero(np.logical_or(terminated, truncated)).tolist():
             self.observations[place] = self.envs[place].reset()[0]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from heurika.errors import HeurikaError
 from heurika.learning.checkpoints import add_part
 from heurika.learning.fit import fit
 from heurika.learning.settings import FitSettings
@@ -42,6 +43,12 @@ def clone(
     seed: int = 0,
 ) -> None:
     """One supervised fit, which goes on from the run's checkpoint if it has one."""
+    labels = shown.labels()
+    if not (labels.valid or labels.fallback or settings.learn_repairs):
+        raise HeurikaError(
+            "There is nothing to imitate: every demonstrated choice is out of range, masked or infeasible. "
+            "Give actions as this environment's step() takes them."
+        )
     order = torch.randperm(len(shown.returns), generator=torch.Generator().manual_seed(seed))
     held = min(MOST_HELD_OUT, len(order) // 20)
     checking, learning = order[: held or None], order[held:]

@@ -16,7 +16,7 @@ from heurika.policies.environment import Environment, Observation, completed
 from heurika.policies.network.encoders import Encoded, encoder_of
 from heurika.policies.network.value import Value
 from heurika.policies.settings import Architecture
-from heurika.policies.spaces import Spaces, attribute_of, read_masks
+from heurika.policies.spaces import Spaces, hook_of, read_masks
 from heurika.policies.spec import NONE, Ints, Spec
 from heurika.policies.turn import Turn, batch_shadow, joined_shadow
 from heurika.store.blobs import write_atomically
@@ -139,4 +139,4 @@ def _settled(architecture: Architecture, spec: Spec) -> Architecture:
 
 
 def _answer(env: Any, name: str) -> Any:
-    return method() if callable(method := attribute_of(env, name)) else None
+    return method() if (method := hook_of(env, name)) else None

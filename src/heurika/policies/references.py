@@ -1,6 +1,8 @@
 """Finds what a user names as MODULE:NAME."""
 
+import inspect
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -25,3 +27,12 @@ def resolve(reference: str, what: str) -> Any:
     if not callable(found):
         raise HeurikaError(f"The {what} {reference} is a {type(found).__name__}. Name a class or a function.")
     return found
+
+
+def require_call(function: Callable[..., Any], remedy: str, /, *args: Any, **kwargs: Any) -> None:
+    """Checks the signature alone, so that a TypeError within the user's code keeps its traceback."""
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*args, **kwargs)
+    except TypeError as error:
+        name = getattr(function, "__qualname__", function)
+        raise HeurikaError(f"Cannot call {name}: {error}. {remedy}") from None

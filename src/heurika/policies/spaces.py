@@ -1,15 +1,15 @@
 """Gymnasium's spaces as features, entities and slots. A saved policy keeps them, to read its observations."""
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from operator import getitem
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from heurika.errors import HeurikaError
-from heurika.policies.environment import Observation
+from heurika.policies.environment import Observation, as_flags
 from heurika.policies.spec import Bools, Ints, Slot, Spec
 
 MOST_FEATURES = 1_000_000
@@ -101,8 +101,17 @@ class Spaces(NamedTuple):
 
     def _read(self, columns: Iterator[Any], count: int) -> Observation:
         arrays: dict[str, list[Any]] = {}
-        for part, values in zip(self.parts, columns, strict=True):
-            arrays.setdefault(part.role, []).append(part.encode(values, count))
+        for part in self.parts:
+            try:
+                encoded = part.encode(next(columns), count)
+            except (LookupError, TypeError, ValueError) as error:
+                place = "".join(f"[{key!r}]" for key in part.path)
+                raise HeurikaError(
+                    f"Cannot read observation{place} as numbers of the shape {list(part.shape)} "
+                    f"({type(error).__name__}: {error}). An observation must fit observation_space, "
+                    "and come without the info that reset() returns beside it."
+                ) from error
+            arrays.setdefault(part.role, []).append(encoded)
         return Observation(
             **{role: own[0] if len(own) == 1 else np.hstack(own) for role, own in arrays.items()}
         )
@@ -119,17 +128,25 @@ def attribute_of(env: Any, name: str) -> Any:
     return getattr(env, name, None)
 
 
+def hook_of(env: Any, name: str) -> Callable[[], Any] | None:
+    """A method. Masks may also be kept in an attribute: to overlook them would be to make illegal moves."""
+    found = attribute_of(env, name)
+    if callable(found):
+        return found  # type: ignore[no-any-return]
+    return partial(attribute_of, env, name) if name == "action_masks" and found is not None else None
+
+
 def read_masks(masks: Sequence[Any], spec: Spec) -> Bools:
     """From each environment's `action_masks()`: all slots end to end, as sb3-contrib has them, or a row for each."""
     count, total = len(masks), sum(spec.sizes)
     try:
-        given = np.array(masks, bool)
+        given = as_flags("action_masks", masks)
     except ValueError:
         if any(np.ndim(row) != 1 for own in masks for row in own) or any(
             list(map(len, own)) != spec.sizes for own in masks
         ):
             raise _wrong_masks("rows of other lengths", spec) from None
-        given = np.array([np.concatenate(own) for own in masks], bool)
+        given = as_flags("action_masks", [np.concatenate(own) for own in masks])
     if given.shape[1:] == spec.shape:
         return given
     if given.shape[1:] not in ((total,), (1, total)):

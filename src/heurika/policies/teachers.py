@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,7 +14,8 @@ from heurika.policies.demonstrations import Demonstrations, Teacher, label, retu
 from heurika.policies.environment import Environment, checked_reset, checked_step
 from heurika.policies.gym import Copies, Vector
 from heurika.policies.policy import Policy
-from heurika.policies.references import resolve
+from heurika.policies.references import require_call, resolve
+from heurika.policies.spaces import hook_of
 from heurika.policies.spec import Ints
 from heurika.policies.tables import joined
 from heurika.policies.turn import Turn
@@ -30,20 +31,30 @@ def teacher_named(reference: str, env: Environment) -> Teacher:
     """For Gymnasium a function takes (observation, env) of one copy; for a batched environment, just env."""
     if isinstance(env, Vector):
         raise HeurikaError("--teacher cannot see into a vector environment. Name the single one with --env.")
-    first: Any = env.envs[0].unwrapped if isinstance(env, Copies) else env
-    if reference == OWN and not hasattr(first, "teacher"):
-        raise HeurikaError("--teacher env needs a method teacher() on the environment. Or give MODULE:NAME.")
+    players: Sequence[Any] = env.envs if isinstance(env, Copies) else [env]
+    advisers: list[Any]
+    if reference == OWN:
+        advisers = [hook_of(own, "teacher") for own in players]
+        if not advisers[0]:
+            raise HeurikaError(
+                "--teacher env needs a method teacher() on the environment. Or give MODULE:NAME."
+            )
+        require_call(advisers[0], "Define it as teacher(self).")
+    elif isinstance(env, Copies):
+        advise = resolve(reference, "teacher")
+        require_call(advise, "Under Gymnasium, a teacher takes (observation, env).", None, None)
+        advisers = [partial(_advice, advise, env, place) for place in range(env.num_envs)]
+    else:
+        advise = resolve(reference, "teacher")
+        require_call(advise, "For a batched environment, a teacher takes (env).", env)
+        advisers = [partial(advise, env)]
     if not isinstance(env, Copies):
-        return first.teacher if reference == OWN else partial(resolve(reference, "teacher"), env)
-    advise = (lambda _, own: own.teacher()) if reference == OWN else resolve(reference, "teacher")
+        return advisers[0]  # type: ignore[no-any-return]
+    return lambda: _choices([adviser() for adviser in advisers], env, "The teacher")
 
-    def intents() -> Ints:
-        pairs = zip(env.observations, env.envs, strict=True)
-        return _choices(
-            [advise(observation, own.unwrapped) for observation, own in pairs], env, "The teacher"
-        )
 
-    return intents
+def _advice(advise: Callable[[Any, Any], Any], env: Copies, place: int) -> Any:
+    return advise(env.observations[place], env.envs[place].unwrapped)
 
 
 class Episode(NamedTuple):

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from heurika.errors import HeurikaError
 from heurika.policies.ledger import SLACK, Ledger
-from heurika.policies.references import resolve
+from heurika.policies.references import require_call, resolve
 from heurika.policies.spec import NONE, Bools, Floats, Ints
 from heurika.policies.turn import Turn
 
@@ -22,7 +22,9 @@ _FORBIDDEN = -1e12
 @cache
 def solver_named(name: str) -> Solver:
     own = {"auto": auto, "assignment": assignment, "knapsack": knapsack, "greedy": greedy}
-    return own.get(name) or resolve(name, "solver")
+    solver = own.get(name) or resolve(name, "solver")
+    require_call(solver, "A solver takes (scores, turn).", None, None)
+    return solver
 
 
 def auto(scores: Floats, turn: Turn) -> Ints:
