@@ -23,3 +23,13 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     if close := get_close_matches(wrong.lower(), names, n=1):
         return f"Did you mean '{names[close[0]]}'?"
     return f"Choose from: {', '.join(list(names.values())[-20:])}." if names else "There are none."
+
+
+def require_modules(*modules: str, extra: str, user: str) -> None:
+    """Call this before importing what needs an extra. It imports none of the modules itself."""
+    from importlib.util import find_spec
+
+    if missing := [name for name in modules if find_spec(name) is None]:
+        raise HeurikaError(
+            f'{user} needs {" and ".join(missing)}. In heurika\'s clone, run: pip install ".[{extra}]"'
+        )

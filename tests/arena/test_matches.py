@@ -209,3 +209,6 @@ def test_a_match_in_this_process():
         return [int(players[0].receive("one")) + match.seed, int(players[0].receive("two"))]
 
     assert play_match(referee, [Echo(), Echo()], Match(10)).scores == [11, 2]
+    Echo.act = lambda self, lines: None
+    with pytest.raises(HeurikaError, match="returned nothing"):
+        play_match(referee, [Echo(), Echo()], Match(10))

@@ -10,7 +10,7 @@ from heurika.arena.formats import Format, Knockout, Series, round_robin, tables_
 from heurika.arena.plan import Tournament
 from heurika.arena.standings import Standings, standings_of
 from heurika.errors import HeurikaError, suggestion
-from heurika.running.choices import chosen_project
+from heurika.running.choices import NOT_A_GAME, chosen_project
 from heurika.running.job import Setup
 from heurika.running.request import Request
 from heurika.running.scheduler import execute
@@ -39,7 +39,7 @@ def run_arena(
     if not request.resume:
         project = chosen_project(request)
         if not project.problem.referee:
-            raise HeurikaError("This problem is not a game. Set referee under [problem], or pass --referee.")
+            raise HeurikaError(NOT_A_GAME)
         if len(bots := bots or [*project.solvers]) < 2:
             raise HeurikaError("An arena takes two or more bots. Name them; one may be named twice.")
         if format == "duel" and not (request.names_cases or project.problem.seeds or project.problem.inputs):

@@ -19,7 +19,6 @@ from heurika.running.seeds import case_name, seed_of
 from heurika.store.database import Store
 from heurika.store.rows import Case, Run, Streams
 
-_TAIL_CHARACTERS = 2000
 _LINE_CHARACTERS = 400
 
 
@@ -51,7 +50,7 @@ def replays_of(store: Store, run: Run, matches: Sequence[Played]) -> list[Replay
 
 def _replay(bench: Bench, setup: Setup, case: Case, fixture: Fixture, seats: list[Streams]) -> Replay:
     problem, entrants = setup.problem, setup.entrants({})
-    replay = Replay([], [seat.stderr.decode(errors="replace")[-_TAIL_CHARACTERS:] for seat in seats])
+    replay = Replay([], [seat.stderr_tail for seat in seats])
     if not seats:
         return replay._replace(excuse="the replies were pruned")
     if not is_function(problem.referee):

@@ -11,9 +11,10 @@ from heurika.distill.defaults import contest_defaults
 from heurika.distill.evaluating import DEFAULT_WIDTHS, Evaluation, evaluate_students
 from heurika.distill.lessons import data_of, student_run
 from heurika.distill.samples import blaming
-from heurika.distill.state import import_from, load_state
+from heurika.distill.state import load_state
 from heurika.errors import HeurikaError
 from heurika.learning import require_torch
+from heurika.references import import_from
 from heurika.running.inputs import gather_cases
 from heurika.running.request import Request
 from heurika.running.session import Session, open_session, stored_setup

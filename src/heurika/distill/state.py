@@ -1,14 +1,13 @@
 """What a problem must say for a network to learn it and a beam to search it."""
 
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Protocol, Self
 
 from numpy.typing import ArrayLike
 
 from heurika.errors import HeurikaError
 from heurika.problem import Score
+from heurika.references import load_reference
 
 
 class State(Protocol):
@@ -50,21 +49,8 @@ class State(Protocol):
     def write_answer(self, actions: Sequence[int]) -> str: ...
 
 
-def import_from(project: Path) -> None:
-    """Lets `MODULE:NAME` find the project's own modules."""
-    if str(project) not in sys.path:
-        sys.path.insert(0, str(project))
-
-
 def load_class(reference: str, option: str) -> Any:
-    from pkgutil import resolve_name
-
-    try:
-        found = resolve_name(reference)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise HeurikaError(
-            f"Cannot load the {option} {reference}: {error}. Give MODULE:NAME, with MODULE.py in the project."
-        ) from None
+    found = load_reference(reference, option)
     if not isinstance(found, type):
         raise HeurikaError(f"The {option} {reference} is not a class. Give MODULE:NAME of one.")
     return found

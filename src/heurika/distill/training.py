@@ -23,7 +23,7 @@ from heurika.distill.lessons import (
     weights_of,
 )
 from heurika.distill.samples import Samples
-from heurika.distill.state import import_from, load_state
+from heurika.distill.state import load_state
 from heurika.distill.student import Student, load_network
 from heurika.errors import HeurikaError
 from heurika.learning.checkpoints import Checkpoints
@@ -31,6 +31,7 @@ from heurika.learning.curves import Point, load_curve
 from heurika.learning.device import choose_device
 from heurika.learning.files import Unreadable
 from heurika.learning.fit import fit
+from heurika.references import import_from
 from heurika.running.job import problem_of
 from heurika.store.blobs import digest_of, write_atomically
 from heurika.store.database import Store

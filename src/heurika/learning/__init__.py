@@ -1,13 +1,7 @@
 """What all training with PyTorch shares."""
 
-from importlib.util import find_spec
-
-from heurika.errors import HeurikaError
+from heurika.errors import require_modules
 
 
 def require_torch() -> None:
-    """Call this before importing a module that needs the extra. It imports nothing itself."""
-    if missing := [name for name in ("torch", "safetensors") if find_spec(name) is None]:
-        raise HeurikaError(
-            f'Networks need {" and ".join(missing)}. In heurika\'s clone, run: pip install ".[learn]"'
-        )
+    require_modules("torch", "safetensors", extra="learn", user="A network")

@@ -1,10 +1,7 @@
 """Policies whose action has many parts. Names load on first use, so declaring an environment needs no PyTorch."""
 
-from importlib.util import find_spec
-
-from heurika.errors import HeurikaError
+from heurika.errors import require_modules
 from heurika.lazy import loader
-from heurika.learning import require_torch
 
 _HOMES = {
     "Slot": "spec",
@@ -33,6 +30,4 @@ __getattr__ = loader(__name__, _HOMES)
 
 
 def require_extra() -> None:
-    require_torch()
-    if find_spec("gymnasium") is None:
-        raise HeurikaError('Training needs gymnasium. In heurika\'s clone, run: pip install ".[learn]"')
+    require_modules("torch", "safetensors", "gymnasium", extra="learn", user="Training")

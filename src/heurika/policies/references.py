@@ -1,29 +1,19 @@
 """Finds what a user names as MODULE:NAME."""
 
 import inspect
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from heurika.config import find_root
 from heurika.errors import HeurikaError
+from heurika.references import import_from, load_reference
 
 
 def resolve(reference: str, what: str) -> Any:
     """A class or a function, from an installed module or one in the project or the working folder."""
-    for folder in map(str, (find_root(), Path.cwd())):
-        if folder not in sys.path:
-            sys.path.insert(0, folder)
-    module, _, name = reference.rpartition(":")
-    try:
-        found = resolve_name(f"{module.removesuffix('.py').removeprefix('./').replace('/', '.')}:{name}")
-    except Exception as error:
-        raise HeurikaError(
-            f"Cannot load the {what} {reference}: {type(error).__name__}: {error}. "
-            "Give MODULE:NAME, with MODULE.py in this folder."
-        ) from error
+    import_from(find_root(), Path.cwd())
+    found = load_reference(reference, what)
     if not callable(found):
         raise HeurikaError(f"The {what} {reference} is a {type(found).__name__}. Name a class or a function.")
     return found

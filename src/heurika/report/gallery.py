@@ -13,7 +13,6 @@ from heurika.store.database import Store
 
 PICTURE_BYTES = 2_000_000
 GALLERY_BYTES = 12_000_000
-STDERR_BYTES = 2000
 
 
 def gallery(store: Store, a: Sheet | None, b: Sheet, scale: Scale, most: int) -> list[list[dict[str, Any]]]:
@@ -57,14 +56,10 @@ def _panels(store: Store, sheet: Sheet, numbers: list[int]) -> dict[int, dict[st
             "run": run.name,
             "number": number,
             "picture": pictures.get(name, Picture(excuse="the output was pruned")),
-            "stderr": _tail(kept[name].stderr) if name in kept else "",
+            "stderr": kept[name].stderr_tail if name in kept else "",
         }
         for name, number in wanted.items()
     }
-
-
-def _tail(stream: bytes) -> str:
-    return ("…" if len(stream) > STDERR_BYTES else "") + stream[-STDERR_BYTES:].decode(errors="replace")
 
 
 def _embedded(picture: Picture) -> dict[str, str]:

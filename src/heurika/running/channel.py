@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 
 from heurika.errors import WrongAnswer
+from heurika.game import Forfeit
 from heurika.running import system
 from heurika.running.process import INSPECTION_SECONDS, Child, Supervisor
 
@@ -123,3 +124,26 @@ class ReplayChannel:
         if line is None:
             raise Silence(what)
         return line
+
+
+class ObjectChannel:
+    """To a Python bot's `act`, which hears the lines sent so far only when a reply is wanted."""
+
+    def __init__(self, seat: int, act: Callable[[list[str], str], object]) -> None:
+        """`act` also gets the name of what is awaited."""
+        self._seat, self._act = seat, act
+        self._unheard: list[str] = []
+        self._unread: Iterator[str] = iter(())
+
+    def send(self, line: str) -> None:
+        self._unheard += str(line).split("\n")
+
+    def receive(self, what: str) -> str:
+        if line := next(self._unread, None):
+            return line
+        lines, self._unheard = self._unheard, []
+        reply = self._act(lines, what)
+        self._unread = spoken_lines("" if reply is None else str(reply))
+        if line := next(self._unread, None):
+            return line
+        raise Forfeit(self._seat, f"at {what}, act() returned nothing")

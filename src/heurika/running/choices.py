@@ -12,6 +12,7 @@ from heurika.running.request import Request
 from heurika.running.scores import read_value
 
 AD_HOC_SOLVER = "command"
+NOT_A_GAME = "This problem is not a game. Set referee under [problem], or pass --referee."
 
 
 def chosen_project(request: Request) -> Project:
@@ -27,7 +28,7 @@ def chosen_project(request: Request) -> Project:
     if request.referee is not None:
         problem = _with_referee(problem, request.referee)
     if not problem.referee and (request.opponents or request.settings or request.turn_limit):
-        raise HeurikaError("This problem is not a game. Set referee under [problem], or pass --referee.")
+        raise HeurikaError(NOT_A_GAME)
     settings = located(problem.settings, problem, root) | located(request.settings, problem, request.folder)
     return project._replace(problem=problem._replace(settings=settings))
 

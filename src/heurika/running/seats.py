@@ -3,14 +3,13 @@
 import json
 import math
 import signal
-from collections import deque
 from time import monotonic
 from typing import NoReturn
 
 from heurika.game import Forfeit
 from heurika.problem import Problem, is_function
 from heurika.running.bench import Bench, with_values
-from heurika.running.channel import PipeChannel, Silence, spoken_lines
+from heurika.running.channel import ObjectChannel, PipeChannel, Silence
 from heurika.running.job import BINARY, Entrant, Outcome
 from heurika.running.process import CannotStart, Child, Limits, python_calling
 from heurika.running.scores import last_words, read_columns
@@ -136,25 +135,26 @@ class _HostedSeat(Seat):
         super().__init__(bench, problem, number, pipe)
         # At once, so that bots which are slow to load do it side by side.
         pipe.send(json.dumps({"params": dict(bot.params), "seed": f"seat {number} of {seed}"}))
-        self._unheard: list[str] = []
-        self._unread: deque[str] = deque()
+        self._object = ObjectChannel(number, self._act)
         self._cpu_s = 0.0
 
     def send(self, line: str) -> None:
-        self._unheard += str(line).split("\n")
+        self._object.send(line)
 
     def _next_reply(self, what: str) -> str:
-        if not self._unread:
-            super().send(json.dumps({"lines": self._unheard}))
-            self._unheard = []
-            answer = json.loads(self._await_line(what))
-            if "refusal" in answer:
-                raise CannotStart(answer["refusal"])
-            self._cpu_s = answer["cpu_s"]
-            self._unread += spoken_lines(answer["reply"])
-        if not self._unread:
-            self._forfeit(what, Outcome("wrong", message="act() returned nothing"))
-        return self._unread.popleft()
+        try:
+            return self._object.receive(what)
+        except Forfeit as forfeit:
+            self.fault = self.fault or Outcome("wrong", message=str(forfeit))
+            raise
+
+    def _act(self, lines: list[str], what: str) -> object:
+        super().send(json.dumps({"lines": lines}))
+        answer = json.loads(self._await_line(what))
+        if "refusal" in answer:
+            raise CannotStart(answer["refusal"])
+        self._cpu_s = answer["cpu_s"]
+        return answer["reply"]
 
     def _release(self, child: Child) -> tuple[float, bytes]:
         stderr = bytes(child.stderr)

@@ -75,7 +75,13 @@ class Streams(NamedTuple):
     def stderr(self) -> bytes:
         return _unpack(self.packed_stderr)
 
+    @property
+    def stderr_tail(self) -> str:
+        stream = self.stderr
+        return ("…" if len(stream) > _TAIL_BYTES else "") + stream[-_TAIL_BYTES:].decode(errors="replace")
 
+
+_TAIL_BYTES = 2000
 _RAW, _DEFLATED = b"r", b"z"
 _WORTH_DEFLATING = 2048  # bytes; below this, setting up zlib costs more than the case
 

@@ -9,7 +9,6 @@ import pytest
 import torch
 
 from heurika.errors import HeurikaError
-from heurika.export.network import exporting
 from heurika.export.network.exporting import export_module, export_network
 
 PAGE = Path(__file__).parents[3] / "docs" / "export-network.md"
@@ -93,6 +92,6 @@ def test_torch_is_needed_only_on_use(monkeypatch):
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'torch' not in sys.modules"], check=True
     )
-    monkeypatch.setattr(exporting, "find_spec", lambda name: None)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     with pytest.raises(HeurikaError, match=r'pip install "\.\[learn\]"'):
         export_network("net.pt2", Path("net.hpp"), judge="atcoder")

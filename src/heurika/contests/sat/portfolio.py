@@ -5,7 +5,6 @@ import gc
 import math
 import os
 import signal
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from heurika.contests.sat import LOCAL_SEARCH, PYSAT_NAMES
 from heurika.contests.sat.answer import UNKNOWN, UNSATISFIABLE, Answer, signs_of
 from heurika.contests.sat.formula import Formula
 from heurika.contests.sat.walk import graph_of, walk
-from heurika.errors import HeurikaError
+from heurika.errors import HeurikaError, require_modules
 
 
 class SolverDied(HeurikaError):
@@ -22,8 +21,7 @@ class SolverDied(HeurikaError):
 
 
 def pysat_solvers() -> Any:
-    if find_spec("pysat") is None:
-        raise HeurikaError('The sat contest needs python-sat. In heurika\'s clone, run: pip install ".[sat]"')
+    require_modules("pysat", extra="sat", user="The sat contest")
     from pysat import solvers
 
     return solvers

@@ -1,11 +1,10 @@
 """`heurika export` for a network. PyTorch is imported only once it is known to be there."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from heurika.errors import HeurikaError
+from heurika.errors import HeurikaError, require_modules
 from heurika.export.delivery import Check, Exported, deliver
 from heurika.export.network.cpp_source import HEADERS, PROGRAMS
 from heurika.export.network.inlining import SourceInliner
@@ -24,10 +23,7 @@ def export_network(
     """`model` is a .pt2 file, or MODULE:NAME of a function that returns a module and example inputs."""
     preset = preset_for(judge)
     _check_files(output, into)
-    if find_spec("torch") is None:
-        raise HeurikaError(
-            'Exporting a network needs torch. In heurika\'s clone, run: pip install ".[learn]"'
-        )
+    require_modules("torch", extra="learn", user="Exporting a network")
     from heurika.export.network.models import load_model
 
     return _export(load_model(model), model, output, preset, precision, into)

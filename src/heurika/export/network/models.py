@@ -1,7 +1,6 @@
 """A user's network as something to lower, and to ask for the right answers."""
 
 import logging
-import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from torch.export import ExportedProgram
 from torch.utils._pytree import tree_leaves, tree_unflatten
 
 from heurika.errors import HeurikaError
+from heurika.references import import_from
 
 BatchAxes = Sequence[int | None]
 
@@ -75,8 +75,7 @@ def load_model(reference: str) -> Model:
         return _from_file(Path(reference))
     if ":" not in reference:
         raise HeurikaError(f"{reference} is not a network. {_FORMS}")
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.insert(0, here)
+    import_from(Path.cwd())
     with _explained(f"Cannot get a network from {reference}", _FORMS):
         made = resolve_name(reference)()
     if not (isinstance(made, tuple) and len(made) in (2, 3) and isinstance(made[0], nn.Module)):

@@ -5,11 +5,6 @@ one task, its *station*, which lasts as long as the run and feeds that machine's
 results pass in batches through Dask's queues, so everybody talks to the scheduler alone.
 """
 
-from importlib.util import find_spec
+from heurika.errors import require_modules
 
-from heurika.errors import HeurikaError
-
-if not all(map(find_spec, ("distributed", "cryptography"))):
-    raise HeurikaError(
-        'A cluster needs the extra `cluster`. In your clone of heurika, run: pip install ".[cluster]"'
-    )
+require_modules("distributed", "cryptography", extra="cluster", user="A cluster")
